@@ -1,0 +1,1 @@
+"""gtsolve beside its peers. Each module has a generator `comparisons()`."""

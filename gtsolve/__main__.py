@@ -1,0 +1,7 @@
+"""`python -m gtsolve`."""
+
+import sys
+
+from gtsolve.cli import main
+
+sys.exit(main())

@@ -1,0 +1,58 @@
+"""The `gtsolve` command. Each verb is a module with `configure(parser)` and `run(arguments)`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from gtsolve.errors import GtsolveError, SolverError
+from gtsolve.text import show
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+_VERBS = {
+    "solve": "solve a matrix game or a stochastic game, and check the answer",
+    "analyse": "report on a matrix game: all equilibria, dominance, security levels",
+    "learn": "learn a game by playing it, and grade the result",
+    "evaluate": "grade a stored policy by exact best response",
+    "compare": "run learners over many seeds and settings",
+    "list": "show the installed solvers and games",
+    "check": "test a plugin's solver or environment",
+}
+_ALIASES = {"analyze": "analyse"}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command, and return its exit status."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    arguments = _parser(words[0] if words else "").parse_args(words)
+    try:
+        status = arguments.run(arguments) or 0
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (GtsolveError, OSError, MemoryError) as error:
+        lines = str(error).splitlines() or ["There is not enough memory."]
+        print("gtsolve:", "\n".join(map(show, lines)), file=sys.stderr)
+        return FAILED if isinstance(error, SolverError | MemoryError) else BAD_INPUT
+    except KeyboardInterrupt:
+        print("gtsolve: interrupted", file=sys.stderr)
+        return INTERRUPTED
+
+
+def _parser(chosen: str) -> argparse.ArgumentParser:
+    """Only the chosen verb's module is imported."""
+    parser = argparse.ArgumentParser(prog="gtsolve", description="Solve and learn games.")
+    verbs = parser.add_subparsers(required=True, metavar="VERB")
+    for verb, summary in _VERBS.items():
+        aliases = [alias for alias, name in _ALIASES.items() if name == verb]
+        subparser = verbs.add_parser(verb, aliases=aliases, help=summary, description=summary)
+        if chosen in (verb, *aliases):
+            module = import_module(f"{__name__}.{verb}")
+            module.configure(subparser)
+            subparser.add_argument("--json", action="store_true", help="print one JSON document")
+            subparser.set_defaults(run=module.run)
+    return parser

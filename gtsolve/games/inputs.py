@@ -1,0 +1,137 @@
+"""Turning what users pass into checked arrays and labels."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gtsolve.errors import InputError
+
+LARGEST = 1e150
+"""The largest magnitude of a payoff. Sums, differences and products of two then stay finite."""
+
+SLACK = 1e-6
+"""How far probabilities may sum from 1 and still be rescaled; single precision needs this much."""
+
+Labels = tuple[Hashable, ...]
+
+
+def numbers(values: Any, name: str) -> NDArray[np.float64]:
+    """`values` as a new, rectangular array of finite floats."""
+    try:
+        given = np.asarray(values)
+    except ValueError:
+        raise InputError(f"{name} is ragged: {_ragged_place(values, name)}.") from None
+    if given.size == 0:
+        raise InputError(f"{name} is empty.")
+    if given.dtype.kind not in "biuf":
+        for index, value in np.ndenumerate(np.asarray(values, dtype=object)):
+            if not isinstance(value, Real | Decimal | np.bool_):
+                raise InputError(f"{_place(name, index)} is {value!r}, not a real number.")
+            if value == value and abs(value) > LARGEST:  # type: ignore[operator]
+                raise InputError(f"{_place(name, index)} is beyond ±{LARGEST:g}.")
+    floats = given.astype(np.float64, order="C")
+    require_finite(floats, name)
+    return floats
+
+
+def require_finite(floats: NDArray[np.float64], name: str) -> None:
+    if not -LARGEST <= floats.min() <= floats.max() <= LARGEST:
+        index = tuple(np.argwhere(~(np.abs(floats) <= LARGEST))[0])
+        raise InputError(
+            f"{_place(name, index)} is {floats[index]}; it must be finite and within ±{LARGEST:g}."
+        )
+
+
+def distributions(values: Any, name: str) -> NDArray[np.float64]:
+    """`values` as probabilities that sum to 1 along the last axis."""
+    chances = np.atleast_1d(numbers(values, name))
+    if chances.min() < 0:
+        index = tuple(np.argwhere(chances < 0)[0])
+        raise InputError(f"{_place(name, index)} is {chances[index]:g}, a negative probability.")
+    totals = chances.sum(axis=-1)
+    if np.abs(totals - 1).max() > SLACK:
+        index = np.unravel_index(np.abs(totals - 1).argmax(), totals.shape)
+        raise InputError(f"{_place(name, index)} sums to {totals[index]:.9g}, not 1.")
+    return chances / totals[..., None]
+
+
+def whole_number(value: Any, name: str, least: int = 1) -> int:
+    """`value` as an int of at least `least`. A float such as 1e6 will do."""
+    whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    if not whole or isinstance(value, bool) or not least <= value < 2**63:
+        raise InputError(f"{name} must be a whole number from {least} up, not {value!r}.")
+    return int(value)
+
+
+def discounts(discount: Any, players: int) -> NDArray[np.float64]:
+    """A discount for each player, from one for all or one each."""
+    given = numbers(discount, "discount")
+    if given.shape not in ((), (players,)):
+        raise InputError(f"Give one discount, or one for each of {players} players: {discount!r}.")
+    if given.min() < 0 or given.max() > 1:
+        raise InputError(f"A discount must lie between 0 and 1, not {discount!r}.")
+    return np.broadcast_to(given, players).copy()
+
+
+def labels(given: Any, size: int | None, name: str) -> Labels:
+    """Distinct labels, `size` of them if that is known. A number n stands for 0 to n - 1."""
+    if given is None or isinstance(given, Integral):
+        given = range(whole_number(size if given is None else given, f"The number of {name}"))
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise InputError(f"Give the {name} as a list of labels, not {given!r}.")
+    found = tuple(given.tolist() if isinstance(given, np.ndarray) else given)
+    if not found or size not in (None, len(found)):
+        raise InputError(f"There are {len(found)} labels for {size or 'the'} {name}.")
+    try:
+        repeated = [label for label, times in Counter(found).items() if times > 1]
+    except TypeError as error:
+        raise InputError(f"The labels of the {name} must be hashable ({error}).") from None
+    if repeated:
+        raise InputError(f"Two of the {name} are both called {repeated[0]!r}.")
+    return found
+
+
+def player_names(given: Any, players: int) -> tuple[str, ...]:
+    if given is None:
+        return tuple(f"Player {number + 1}" for number in range(players))
+    return tuple(map(str, labels(given, players, "players")))
+
+
+def action_labels(
+    given: Any, players: Sequence[str], shape: Sequence[int | None]
+) -> tuple[Labels, ...]:
+    if given is None:
+        return tuple(tuple(range(size or 0)) for size in shape)
+    if not isinstance(given, Sequence | np.ndarray) or len(given) != len(players):
+        raise InputError(f"Give one list of actions for each of the {len(players)} players.")
+    return tuple(
+        labels(each, size, f"actions of {player}")
+        for each, size, player in zip(given, shape, players)
+    )
+
+
+def frozen(array: NDArray[Any]) -> NDArray[Any]:
+    array.flags.writeable = False
+    return array
+
+
+def _place(name: str, index: Iterable[Any]) -> str:
+    return name + "".join(f"[{each}]" for each in index)
+
+
+def _ragged_place(values: Any, name: str) -> str:
+    """Name the first two entries of nested lists whose shapes differ."""
+    shapes = []
+    for index, entry in enumerate(values):
+        try:
+            shapes.append(np.shape(entry))
+        except ValueError:
+            return _ragged_place(entry, f"{name}[{index}]")
+        if shapes[-1] != shapes[0]:
+            return f"{name}[{index}] has shape {shapes[-1]} but {name}[0] has shape {shapes[0]}"
+    return "its entries differ in shape"

@@ -1,0 +1,149 @@
+"""What every player does in every state."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gtsolve import text
+from gtsolve.errors import InputError, unknown
+from gtsolve.games import inputs
+from gtsolve.games.stage import StageGame
+from gtsolve.games.stochastic import StochasticGame, as_stochastic
+
+_SHOWN = 20
+
+
+class Policy(text.Printable):
+    """A mixed strategy for each player in each state.
+
+    Parameters
+    ----------
+    strategies: for each player, probabilities of shape (states, actions), zero on illegal actions.
+        With a finite horizon the shape is (steps, states, actions).
+    joint: if the players correlate, the probability of each cell of the game, in the game's order
+        (with a finite horizon, for each step). `strategies` are then its marginals.
+    coarse: whether a player may only deviate before it hears its recommendation.
+    states, players, actions: labels.
+    """
+
+    def __init__(
+        self,
+        strategies: Sequence[Any],
+        *,
+        joint: Any = None,
+        coarse: bool = False,
+        states: Sequence[Hashable] | None = None,
+        players: Sequence[str] | None = None,
+        actions: Sequence[Sequence[Hashable]] | None = None,
+    ) -> None:
+        if not isinstance(strategies, Sequence | np.ndarray) or not len(strategies):
+            raise InputError("A policy needs an array of probabilities for each player.")
+        self.strategies: tuple[NDArray[np.float64], ...] = tuple(
+            inputs.frozen(np.atleast_2d(inputs.distributions(each, f"strategies[{player}]")))
+            for player, each in enumerate(strategies)
+        )
+        shapes = [each.shape for each in self.strategies]
+        if len({shape[:-1] for shape in shapes}) > 1 or len(shapes[0]) > 3:
+            raise InputError(f"Strategies need the shape (states, actions) each, not {shapes}.")
+        self.joint = None if joint is None else inputs.frozen(inputs.numbers(joint, "joint"))
+        self.coarse = coarse
+        self.states = range(shapes[0][-2]) if states is None else states
+        if len(self.states) != shapes[0][-2]:
+            raise InputError(f"There are {len(self.states)} labels for {shapes[0][-2]} states.")
+        self.players = inputs.player_names(players, len(shapes))
+        self.actions = inputs.action_labels(actions, self.players, [shape[-1] for shape in shapes])
+
+    @classmethod
+    def of(cls, game: StageGame | StochasticGame, policy: Any, **correlation: Any) -> Self:
+        """`policy`, a `Policy` or one array for each player, checked against `game` and labelled.
+
+        A single strategy in place of a player's array is played in every state.
+        """
+        game = as_stochastic(game)
+        if isinstance(policy, Policy):
+            correlation = {"joint": policy.joint, "coarse": policy.coarse} | correlation
+            policy = policy._reordered(game)
+        if not isinstance(policy, Sequence | np.ndarray) or len(policy) != game.n_players:
+            raise InputError(f"The policy needs strategies for each of {game.n_players} players.")
+        strategies = [_fitted(game, player, each) for player, each in enumerate(policy)]
+        labels: Any = {"states": game.states, "players": game.players, "actions": game.actions}
+        fitted = cls(strategies, **correlation, **labels)
+        if fitted.joint is not None:
+            fitted._check_joint(fitted.joint, game)
+        return fitted
+
+    @classmethod
+    def uniform(cls, game: StageGame | StochasticGame) -> Self:
+        """Everyone picks a legal action at random."""
+        game = as_stochastic(game)
+        return cls.of(game, [mask / mask.sum(axis=1, keepdims=True) for mask in game.legal])
+
+    @property
+    def horizon(self) -> int | None:
+        """The number of steps, if the policy depends on time."""
+        return len(self.strategies[0]) if self.strategies[0].ndim == 3 else None
+
+    def at(self, state: Hashable, step: int = 0) -> tuple[dict[Hashable, float], ...]:
+        """Each player's probabilities in a state, by label."""
+        try:
+            index = self.states.index(state)
+        except ValueError:
+            raise unknown("state", state, self.states[:1000]) from None
+        return tuple(
+            dict(zip(labels, (each[step] if self.horizon else each)[index].tolist()))
+            for labels, each in zip(self.actions, self.strategies)
+        )
+
+    def _reordered(self, game: StochasticGame) -> Sequence[NDArray[np.float64]]:
+        """The strategies in the game's order of states, such as a simulator found them in."""
+        unlabelled = isinstance(self.states, range) or isinstance(game.states, range)
+        if unlabelled or self.states is game.states or list(self.states) == list(game.states):
+            return self.strategies
+        if self.joint is not None:
+            raise InputError("A correlated policy needs a game with the same order of states.")
+        rows = {state: row for row, state in enumerate(self.states)}
+        for state, over in zip(game.states, game.terminal):
+            if state not in rows and not over:
+                raise InputError(f"The policy says nothing about the state {state!r}.")
+        order = [rows.get(state, 0) for state in game.states]
+        return [each[..., order, :] for each in self.strategies]
+
+    def _check_joint(self, joint: NDArray[np.float64], game: StochasticGame) -> None:
+        if joint.shape != (*self.strategies[0].shape[:-2], game.n_cells):
+            raise InputError(f"joint needs a probability for each of {game.n_cells:,} cells.")
+        totals = np.add.reduceat(joint, game.cell_start[:-1], axis=-1)
+        if joint.min() < 0 or np.abs(totals - 1).max() > inputs.SLACK:
+            raise InputError("joint must be a probability distribution in every state.")
+
+    def _headline(self) -> str:
+        kind = "Policy" if self.joint is None else "Correlated policy (marginals shown)"
+        steps = f", at the first of {self.horizon} steps" if self.horizon else ""
+        cut = f" (the first {_SHOWN} shown)" if len(self.states) > _SHOWN else ""
+        return f"{kind} for {text.count(len(self.states), 'state')}{cut}{steps}"
+
+    def _rows(self) -> list[Sequence[Any]]:
+        now = [each[0] if self.horizon else each for each in self.strategies]
+        body = [
+            [state, *(text.mixture(labels, each[row]) for labels, each in zip(self.actions, now))]
+            for row, state in enumerate(self.states[:_SHOWN])
+        ]
+        return [["state", *self.players], *body]
+
+
+def _fitted(game: StochasticGame, player: int, given: Any) -> NDArray[np.float64]:
+    name, legal = f"The strategy of {game.players[player]}", game.legal[player]
+    strategy = inputs.numbers(given, name)
+    if strategy.shape == legal.shape[1:]:
+        strategy = np.tile(strategy, (game.n_states, 1))
+    if strategy.shape[-2:] != legal.shape:
+        raise InputError(f"{name} has shape {strategy.shape}, but the game needs {legal.shape}.")
+    strategy[..., game.terminal, :] = legal[game.terminal]
+    if (stray := (strategy != 0) & ~legal).any():
+        state, action = np.argwhere(stray)[0][-2:]
+        raise InputError(
+            f"{name} plays {game.actions[player][action]!r} in state {game.states[state]!r}, "
+            "where it is not legal."
+        )
+    return strategy

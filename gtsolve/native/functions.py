@@ -1,0 +1,111 @@
+"""Decorators that compile a function with numba when it is first needed."""
+
+import hashlib
+import inspect
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import update_wrapper
+from pathlib import Path
+from types import MethodType
+from typing import Any, TypeVar, cast
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# numba lets a callee inherit these from whichever caller is compiled first, so all are explicit.
+_OPTIONS = {"error_model": "numpy", "fastmath": False, "forceinline": False}
+_NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_lock = threading.RLock()
+
+
+class Compiled:
+    """A function with a numba dispatcher that is made on demand.
+
+    `function` is the source as written, which can always be called as plain Python.
+    """
+
+    def __init__(self, function: Callable[..., Any], options: dict[str, Any]) -> None:
+        update_wrapper(self, function)
+        self.function = function
+        self._options = options
+        self._dispatcher: Any = None
+        self._call: Any = function if "no_cpython_wrapper" in options else None
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        if self._call is None:
+            self._call = self.dispatcher
+        return self._call(*arguments, **keywords)
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return self if instance is None else MethodType(self.function, instance)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Compiled, (self.function, self._options)
+
+    @property
+    def dispatcher(self) -> Any:
+        with _lock:
+            if self._dispatcher is None:
+                from gtsolve.native import lowering
+
+                self._dispatcher = lowering.jit(self.function, _OPTIONS | self._options)
+                if self._options.get("nogil"):
+                    self._enable_cache()
+            return self._dispatcher
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self.dispatcher._numba_type_
+
+    def address(self, *examples: object) -> int:
+        """Compile for arguments like `examples`, and say where the machine code is."""
+        from gtsolve.native import lowering
+
+        return lowering.address(self.dispatcher, examples)
+
+    def _enable_cache(self) -> None:
+        """Cache on disk, under a name that changes with the source of anything that is called.
+
+        numba watches only the function's own file, so it would serve stale code after an upgrade.
+        """
+        name = self.function.__qualname__
+        # A function typed at a prompt has no file, and a read-only machine has no place to cache.
+        with suppress(OSError, RuntimeError):
+            digest = hashlib.sha256()
+            for source in sorted(self._sources(set()) | {*Path(__file__).parent.glob("*.py")}):
+                digest.update(source.read_bytes())
+            self.function.__qualname__ = f"{name}-{digest.hexdigest()[:12]}"
+            self._dispatcher.enable_caching()
+        self.function.__qualname__ = name
+
+    def _sources(self, seen: set["Compiled"]) -> set[Path]:
+        """The files of this function and of all the compiled functions and enums that it uses."""
+        seen.add(self)
+        files = {Path(inspect.getfile(self.function))}
+        names = self.function.__code__.co_names
+        used = [self.function.__globals__.get(name) for name in names]
+        modules = [each for each in used if inspect.ismodule(each)]
+        for each in used + [vars(module).get(name) for module in modules for name in names]:
+            if isinstance(each, Compiled) and each not in seen:
+                files |= each._sources(seen)
+            elif inspect.isclass(each) and hasattr(each, "__members__"):
+                files.add(Path(inspect.getfile(each)))
+        return files
+
+
+def compiled(function: Function) -> Function:
+    """Run `function` as machine code, cached on disk and free of the GIL.
+
+    On a solver's `update` method, this makes it a kernel that the learner calls at full speed.
+    """
+    return cast(Function, Compiled(function, {"nogil": True, "no_cfunc_wrapper": True}))
+
+
+def helper(function: Function) -> Function:
+    """Let compiled code call `function`. Python calls it uncompiled, so it can take Fractions."""
+    return cast(Function, Compiled(function, _NO_WRAPPERS))
+
+
+def inlined(function: Function) -> Function:
+    """A `helper` that is pasted into its callers, for small steps of a hot loop."""
+    return cast(Function, Compiled(function, _NO_WRAPPERS | {"forceinline": True}))

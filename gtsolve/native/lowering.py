@@ -1,0 +1,208 @@
+"""Teaches numba about structs and the primitives, through its low-level extension API."""
+
+import hashlib
+import logging
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, event, types
+from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
+from numba.core.typing.templates import AttributeTemplate, infer_getattr
+from numba.extending import NativeValue, lower_builtin, models, register_model, type_callable, unbox
+from numba.np.arrayobj import populate_array
+
+from gtsolve.native.primitives import call_kernel, call_python, window
+from gtsolve.native.structs import Field, Layout
+
+_WORD = ir.IntType(64)
+
+
+def jit(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    """A dispatcher that compiles `f(0)` and `f(n)` once, where numba's own would do so twice."""
+    dispatcher = numba.njit(**options)(function)
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda given, keywords: template(
+        tuple(map(types.unliteral, given)), keywords
+    )
+    return dispatcher
+
+
+def address(dispatcher: Any, examples: Sequence[object]) -> int:
+    """Where the code for these arguments starts. It must return nothing, as `call_kernel` assumes."""
+    arguments = tuple(numba.typeof(example) for example in examples)
+    if arguments not in dispatcher.overloads:
+        dispatcher.compile(types.none(*arguments))
+    result = dispatcher.overloads[arguments]
+    return result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
+
+
+class _Announcer(event.Listener):
+    """Explains the pause, once, when a function of ours is not in the cache."""
+
+    announced = False
+
+    def on_start(self, started: Any) -> None:
+        ours = str(started.data["dispatcher"].__module__).startswith("gtsolve")
+        if ours and not self.announced:
+            self.announced = True
+            logging.getLogger("gtsolve").warning(
+                "Compiling for this machine. Only the first run after installing does this."
+            )
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
+
+
+class StructType(types.Type):
+    """A pointer to the words of a `Struct`."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.fields = dict(layout.fields)
+        digest = hashlib.sha256(repr(layout).encode()).hexdigest()[:12]
+        super().__init__(f"{layout.name}_{digest}")
+
+
+register_model(StructType)(models.OpaqueModel)
+
+
+def _type_of(field: Field) -> Any:
+    if field.kind == "array":
+        return types.Array(numba.from_dtype(np.dtype(field.element)), field.ndim, "C")
+    if field.kind == "list":
+        return types.Array(StructType(field.element), 1, "C")
+    if field.kind == "struct":
+        return StructType(field.element)
+    numbers = {"int": types.int64, "float": types.float64, "bool": types.boolean}
+    return numbers.get(field.kind, types.voidptr)
+
+
+@infer_getattr
+class _StructAttributes(AttributeTemplate):
+    key = StructType
+
+    def generic_resolve(self, struct: StructType, name: str) -> Any:
+        return _type_of(struct.fields[name]) if name in struct.fields else None
+
+
+@unbox(StructType)
+def _unbox(struct: StructType, instance: Any, c: Any) -> Any:
+    number = c.pyapi.object_getattr_string(instance, "address")
+    pointer = c.pyapi.long_as_voidptr(number)
+    c.pyapi.decref(number)
+    return NativeValue(pointer)
+
+
+def _slot(builder: Any, pointer: Any, offset: int, content: Any) -> Any:
+    words = builder.bitcast(pointer, _WORD.as_pointer())
+    return builder.bitcast(builder.gep(words, [_WORD(offset)]), content.as_pointer())
+
+
+def _borrowed(context: Any, builder: Any, kind: Any, data: Any, shape: list[Any]) -> Any:
+    """An array on memory that something else owns."""
+    array = context.make_array(kind)(context, builder)
+    itemsize = _WORD(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
+    strides = [itemsize]
+    for length in reversed(shape[1:]):
+        strides.insert(0, builder.mul(strides[0], length))
+    populate_array(array, data, shape, strides, itemsize, meminfo=None)
+    return array._getvalue()
+
+
+@lower_getattr_generic(StructType)
+def _get(context: Any, builder: Any, struct: StructType, pointer: Any, name: str) -> Any:
+    field = struct.fields[name]
+    kind = _type_of(field)
+    if not field.ndim:
+        slot = _slot(builder, pointer, field.offset, context.get_data_type(kind))
+        return context.unpack_value(builder, kind, slot)
+    contents = [context.get_data_type(kind.dtype).as_pointer()] + [_WORD] * field.ndim
+    data, *shape = (
+        builder.load(_slot(builder, pointer, field.offset + index, content))
+        for index, content in enumerate(contents)
+    )
+    return _borrowed(context, builder, kind, data, shape)
+
+
+@lower_setattr_generic(StructType)
+def _set(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
+    (struct, given), (pointer, value) = signature.args, arguments
+    field = struct.fields[name]
+    kind = _type_of(field)
+    value = context.cast(builder, value, given, kind)
+    if field.ndim:
+        array = context.make_array(kind)(context, builder, value)
+        words = [array.data, *cgutils.unpack_tuple(builder, array.shape)]
+    else:
+        words = [context.get_value_as_data(builder, kind, value)]
+    for index, word in enumerate(words):
+        builder.store(word, _slot(builder, pointer, field.offset + index, word.type))
+
+
+@type_callable(window)
+def _type_window(context: Any) -> Any:
+    def typer(array: Any, start: Any, shape: Any) -> Any:
+        return array.copy(ndim=len(shape), readonly=False) if array.layout == "C" else None
+
+    return typer
+
+
+@lower_builtin(window, types.Array, types.Integer, types.BaseTuple)
+def _window(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    start, *shape = (
+        context.cast(builder, value, kind, types.intp)
+        for value, kind in zip(
+            [arguments[1], *cgutils.unpack_tuple(builder, arguments[2])],
+            [signature.args[1], *signature.args[2]],
+        )
+    )
+    data = builder.gep(array.data, [start])
+    view = _borrowed(context, builder, signature.return_type, data, shape)
+    if context.enable_boundscheck:
+        end = builder.add(start, builder.extract_value(view, 2))
+        cgutils.do_boundscheck(context, builder, end, builder.add(array.nitems, _WORD(1)))
+    return view
+
+
+@type_callable(call_python)
+def _type_call_python(context: Any) -> Any:
+    return lambda callback, argument: types.none
+
+
+@lower_builtin(call_python, types.voidptr, types.int64)
+def _call_python(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    python = context.get_python_api(builder)
+    gil = python.gil_ensure()
+    number = python.long_from_longlong(arguments[1])
+    result = python.call_function_objargs(arguments[0], [number])
+    python.decref(number)
+    python.decref(result)
+    python.gil_release(gil)
+    with cgutils.if_unlikely(builder, cgutils.is_null(builder, result)):
+        context.call_conv.return_exc(builder)
+    return context.get_dummy_value()
+
+
+@type_callable(call_kernel)
+def _type_call_kernel(context: Any) -> Any:
+    return lambda address, options, stage: types.none
+
+
+@lower_builtin(call_kernel, types.int64, types.int64, StructType)
+def _call_kernel(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    pointers = (types.voidptr, types.voidptr)
+    kind = context.call_conv.get_function_type(types.none, pointers)
+    kernel = builder.inttoptr(arguments[0], kind.as_pointer())
+    options = builder.inttoptr(arguments[1], cgutils.voidptr_t)
+    status, _ = context.call_conv.call_function(
+        builder, kernel, types.none, pointers, (options, arguments[2])
+    )
+    with cgutils.if_unlikely(builder, status.is_error):
+        context.call_conv.return_status_propagate(builder, status)
+    return context.get_dummy_value()

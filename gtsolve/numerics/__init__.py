@@ -1,0 +1,1 @@
+"""Numerical methods that both the core and plugins use."""

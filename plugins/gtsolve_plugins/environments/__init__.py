@@ -1,0 +1,1 @@
+"""Games and simulators, one family a module."""

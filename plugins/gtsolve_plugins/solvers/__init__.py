@@ -1,0 +1,1 @@
+"""Solvers, one family a module."""
