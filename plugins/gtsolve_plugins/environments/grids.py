@@ -1,0 +1,205 @@
+"""What all games on a grid share: moves, walls, states, collisions and the table of outcomes."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import combinations
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+import gtsolve as gt
+from gtsolve.games import END, Board, Dynamics
+from gtsolve.games.board import Cell
+from gtsolve.games.building import legal_cells
+from gtsolve.limits import require_memory
+
+Indices = NDArray[np.integer]
+Mask = NDArray[np.bool_]
+
+COMPASS = {"N": (-1, 0), "S": (1, 0), "E": (0, 1), "W": (0, -1), "stand": (0, 0)}
+FOUR_MOVES = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
+FIVE_MOVES = {"stay": (0, 0), **FOUR_MOVES}
+
+_BLOCK = 2**15  # joint actions worked out at once, few enough to stay in the processor's cache
+
+
+class Grid:
+    """A board whose open squares are numbered row by row.
+
+    `squares[square]` is a (row, column) and `number[row, column]` its square.
+    `target[square, action]` is where a move leads; one into a wall or off the board goes nowhere.
+    """
+
+    def __init__(
+        self, shape: tuple[int, int], moves: Mapping[str, Cell], walls: Iterable[Cell] = ()
+    ) -> None:
+        self.shape, self.moves = shape, moves
+        is_open = np.ones(shape, bool)
+        for wall in walls:
+            is_open[wall] = False
+        self.squares = np.argwhere(is_open)
+        self.size = len(self.squares)
+        self.number = _numbered(is_open)
+        aimed = self.squares[:, None] + list(moves.values())
+        found = np.pad(self.number, 1, constant_values=END)[aimed[..., 0] + 1, aimed[..., 1] + 1]
+        self.can_move = found != END
+        self.target = np.where(self.can_move, found, np.arange(self.size)[:, None])
+
+    def action(self, label: str) -> int:
+        return list(self.moves).index(label)
+
+    def placements(self, players: int) -> tuple[Indices, ...]:
+        """Each player's square, as arrays that broadcast to every way of placing them all."""
+        return np.indices((self.size,) * players, sparse=True)
+
+    def distance(self, squares: Any, others: Any) -> Indices:
+        """The number of rows and of columns between squares, along a last axis."""
+        return np.abs(self.squares[squares] - self.squares[others])
+
+
+class Branch(NamedTuple):
+    """One way in which chance may fall. Each field is a number, or has an entry for each move."""
+
+    probability: Any
+    state: Sequence[Any]
+    rewards: Sequence[Any]
+    ends: Any = False
+
+
+Rules = Callable[[Sequence[Indices], Sequence[Indices]], Sequence[Branch]]
+"""From the parts of many states, and each player's action in them, to what may follow."""
+
+
+def apart(squares: Sequence[Indices]) -> Mask:
+    """Whether no two players share a square."""
+    distinct = np.ones(np.broadcast_shapes(*map(np.shape, squares)), bool)
+    for one, other in combinations(squares, 2):
+        distinct &= one != other
+    return distinct
+
+
+def bounce(
+    origins: Sequence[Indices], targets: Sequence[Indices], shared: Any = False
+) -> tuple[list[Indices], list[Mask]]:
+    """Where players end up, and who collided, if those that meet on a square go back.
+
+    One that goes back may hit a third, who goes back too. Players may swap squares, and may meet
+    where `shared`, a boolean for each square, says so.
+    """
+    squares = list(targets)
+    collided = [np.zeros(len(origin), bool) for origin in origins]
+    for _ in range(len(squares) - 1):
+        for one, other in combinations(range(len(squares)), 2):
+            meet = squares[one] == squares[other]
+            if shared is not False:
+                meet &= ~shared[squares[one]]
+            collided[one] |= meet
+            collided[other] |= meet
+        squares = [np.where(*each) for each in zip(collided, origins, targets)]
+    return squares, collided
+
+
+def require_room(title: str, joint_actions: int, players: int) -> None:
+    """Refuse a game that cannot fit, given its joint actions over all states."""
+    require_memory(joint_actions * (48 + 8 * players), title)
+
+
+def grid_game(
+    grid: Grid,
+    live: Mask,
+    rules: Rules,
+    *,
+    players: Sequence[str],
+    starts: Sequence[Sequence[int]] | None,
+    marks: Mapping[Cell, str],
+    legal: Sequence[Mask] | None = None,
+    ball: bool = False,
+    **details: Any,
+) -> gt.StochasticGame:
+    """The game that `rules` describe.
+
+    A state's parts are each player's square and then any other numbers; its label has a row and a
+    column in place of each square.
+
+    Parameters
+    ----------
+    live: for each combination of parts, whether it is a state. Reaching any other ends the game.
+    starts: the parts of the equally likely first states, or None for all states.
+    legal: for each player, booleans by square and action. By default all actions are legal.
+    ball: whether the last part says who has a ball.
+    details: as for `StochasticGame`.
+    """
+    parts, index = np.nonzero(live), _numbered(live)
+    squares, others = parts[: len(players)], parts[len(players) :]
+    by_square = legal or [np.ones_like(grid.can_move)] * len(players)
+    masks = [mask[square] for mask, square in zip(by_square, squares)]
+    labels = np.column_stack([*(grid.squares[each] for each in squares), *others]).astype(np.int32)
+    positions = labels[:, : 2 * len(players)].reshape(len(labels), -1, 2)
+    start = None
+    if starts is not None:
+        start = np.bincount(index[*np.transpose(starts)], minlength=len(labels)) / len(starts)
+    moves: Mapping[Any, Cell] = grid.moves
+    return gt.StochasticGame(
+        _tabulate(rules, parts, index, masks),
+        masks,
+        start=start,
+        states=labels,
+        players=players,
+        actions=[list(moves)] * len(players),
+        board=Board(grid.shape, positions, moves, marks, labels[:, -1] if ball else None),
+        **details,
+    )
+
+
+def _numbered(chosen: Mask) -> Indices:
+    numbers = np.full(chosen.shape, END, np.int32)
+    numbers[chosen] = np.arange(np.count_nonzero(chosen))
+    return numbers
+
+
+def _tabulate(
+    rules: Rules, parts: Sequence[Indices], index: Indices, legal: Sequence[Mask]
+) -> Dynamics:
+    """Apply the rules to every joint action, a block of states at a time."""
+    cells = int(np.prod([mask.sum(axis=1) for mask in legal], axis=0).sum())
+    starts = np.zeros(cells + 1, np.int64)
+    columns = np.empty(0, np.int32), np.empty(0), np.empty((0, len(legal)))
+    states_at_once = max(1, _BLOCK // prod(mask.shape[1] for mask in legal))
+    done = 0
+    for first in range(0, len(legal[0]), states_at_once):
+        block = slice(first, first + states_at_once)
+        states, *actions = np.nonzero(legal_cells([mask[block] for mask in legal]))
+        branches = rules([part[block][states] for part in parts], actions)
+        if not done:  # room for the most that there can be; pages never written cost nothing
+            room = cells * len(branches)
+            columns = np.empty(room, np.int32), np.empty(room), np.empty((room, len(legal)))
+        sizes, *outcomes = _merged(branches, index, len(states))
+        starts[done + 1 :][: len(sizes)] = starts[done] + np.cumsum(sizes)
+        for column, values in zip(columns, outcomes):
+            column[starts[done] :][: len(values)] = values
+        done += len(sizes)
+    after, chances, rewards = (column[: starts[-1]] for column in columns)
+    return Dynamics(starts, after, chances, rewards)
+
+
+def _merged(branches: Sequence[Branch], index: Indices, cells: int) -> list[NDArray[Any]]:
+    """Each cell's number of distinct outcomes, and their next states, chances and rewards."""
+    after = np.empty((len(branches), cells), np.int32)
+    chances = np.empty(after.shape)
+    rewards = np.empty((len(branches[0].rewards), *after.shape))
+    for new, branch in enumerate(branches):
+        after[new] = np.where(branch.ends, END, index[tuple(branch.state)])
+        chances[new] = branch.probability
+        for player, reward in enumerate(branch.rewards):
+            rewards[player, new] = reward
+        for old in range(new):
+            same = (after[old] == after[new]) & (rewards[:, old] == rewards[:, new]).all(axis=0)
+            moved = chances[new] * same
+            chances[old] += moved
+            chances[new] -= moved
+    possible = chances > 0
+    cell, kept = np.divmod(np.flatnonzero(possible.T), len(branches))
+    flat = kept * cells + cell
+    paid = rewards.reshape(len(rewards), -1).take(flat, axis=1).T
+    return [possible.sum(axis=0), after.take(flat), chances.take(flat), paid]
