@@ -1,0 +1,72 @@
+"""One Nash equilibrium of a two-player game, by complementary pivoting."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+import gtsolve as gt
+from gtsolve.games.stage import to_fractions
+from gtsolve.native import Cube, inlined, window
+from gtsolve.numerics.lemke_howson import lemke_howson
+from gtsolve.solving import give_up, play_pure
+
+_TOLERANCE = 1e-12
+_FLOAT_STEPS = 200  # for each action; a path that has not ended by then is likely going round
+_FLOAT_BUDGET, _EXACT_BUDGET = 2e10, 3e6  # multiplications
+
+
+@dataclass(frozen=True)
+class LemkeHowson(gt.Solver):
+    """A Nash equilibrium of a two-player game: the first pure one, or else the end of a path.
+
+    Degenerate games are safe, and exact arithmetic takes over where rounding defeats every path.
+    Some games have only exponentially long paths. After 2e10 multiplications in floats and 3e6 in
+    Fractions, it raises `SolverError`.
+    """
+
+    name = "lemke-howson"
+    concept = gt.Concept.NASH
+    players = 2
+    reusable = True
+
+    @gt.compiled
+    def update(self, stage: gt.Stage) -> None:
+        rows, columns = stage.actions[0], stage.actions[1]
+        payoffs = window(stage.payoffs, 0, (2, rows, columns))
+        if not _play_pure_equilibrium(payoffs, stage):
+            budget = min(_FLOAT_STEPS * (rows + columns) * float(payoffs.size), _FLOAT_BUDGET)
+            if not lemke_howson(payoffs, stage.strategies, _TOLERANCE, budget):
+                give_up(stage)
+
+    def recover(self, stage: gt.Stage) -> None:
+        payoffs = to_fractions(stage.payoffs.reshape(2, *stage.actions), shortest=False)
+        if not lemke_howson(payoffs, stage.strategies, 0, _EXACT_BUDGET):
+            raise gt.SolverError("no path came to an end within the limit on work")
+
+
+@inlined
+def _play_pure_equilibrium(payoffs: Cube, stage: gt.Stage) -> bool:
+    """Answer with the first cell in which both play a best reply, if there is one."""
+    rows, columns = payoffs.shape[1:]
+    best_in_column = stage.strategies[1]  # free until the answer is written
+    for column in range(columns):
+        best_in_column[column] = -np.inf
+    for row in range(rows):
+        for column in range(columns):
+            best_in_column[column] = max(best_in_column[column], payoffs[0, row, column])
+    for row in range(rows):
+        best_in_row = -np.inf
+        for column in range(columns):
+            best_in_row = max(best_in_row, payoffs[1, row, column])
+        for column in range(columns):
+            is_best_reply = payoffs[1, row, column] == best_in_row
+            if is_best_reply and payoffs[0, row, column] == best_in_column[column]:
+                play_pure(stage, 0, row)
+                play_pure(stage, 1, column)
+                return True
+    return False
+
+
+@gt.hookimpl
+def gtsolve_solvers() -> list[gt.Solver]:
+    return [LemkeHowson()]
