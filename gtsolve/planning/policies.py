@@ -1,0 +1,94 @@
+"""The forms in which a policy can be given, and its probability for each cell."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from gtsolve.errors import InputError, unknown
+from gtsolve.games import Policy, StochasticGame, inputs
+from gtsolve.games.building import legal_cells
+from gtsolve.native import Cube, Floats, IntMatrix, Ints, Matrix, compiled, window
+from gtsolve.solving import Solution
+from gtsolve.solving.regret import product_distribution
+
+Rule = Callable[[Hashable, int], Any]
+
+
+def as_policy(game: StochasticGame, policy: Any) -> Policy:
+    """A checked `Policy` from one, from arrays, from a `Solution` or from a function."""
+    if isinstance(policy, Solution):
+        fitted = Policy.of(game, list(policy.strategies))
+        if policy.correlation is None:
+            return fitted
+        everywhere = np.broadcast_to(policy.correlation.astype(float), (game.n_states, *game.shape))
+        joint = everywhere[legal_cells(game.legal)]
+        joint[game.cell_start[:-1][game.terminal]] = 1
+        return Policy.of(game, fitted, joint=joint, coarse=policy.concept == "coarse")
+    if callable(policy):
+        policy = [tabulated(game, policy, player) for player in range(game.n_players)]
+    return Policy.of(game, policy)
+
+
+def tabulated(game: StochasticGame, rule: Rule, player: int) -> Matrix:
+    """Ask `rule(state, player)` in every state for a label, or probabilities in a list or dict."""
+    numbers = {label: number for number, label in enumerate(game.actions[player])}
+    strategy = np.zeros(game.legal[player].shape)
+    for index in np.flatnonzero(~game.terminal).tolist():
+        state = game.states[index]
+        given, name = rule(state, player), f"policy({state!r}, {player})"
+        if not isinstance(given, Mapping | list | tuple | np.ndarray) or (
+            isinstance(given, tuple) and given in game.actions[player]
+        ):
+            given = {given if isinstance(given, Hashable) else repr(given): 1}
+        if isinstance(given, Mapping):
+            if strays := [label for label in given if label not in numbers]:
+                raise InputError(f"{name}: {unknown('action', strays[0], numbers)}")
+            given = [given.get(label, 0) for label in numbers]
+        chances = inputs.distributions(given, name)
+        if chances.shape != (len(numbers),):
+            raise InputError(f"{name} gave {given!r}, not {len(numbers)} probabilities.")
+        strategy[index] = chances
+    return strategy
+
+
+def cell_chances(game: StochasticGame, policy: Policy, step: int = 0) -> Floats:
+    """The probability of each cell in its state."""
+    now = step if policy.horizon else ...
+    if policy.joint is None:
+        return independent_play(game, packed(game, [each[now] for each in policy.strategies]))
+    totals = np.add.reduceat(policy.joint[now], game.cell_start[:-1])
+    return policy.joint[now] / np.repeat(totals, np.diff(game.cell_start))
+
+
+def packed(game: StochasticGame, strategies: Sequence[Matrix]) -> Cube:
+    """Strategies as solvers hold them: by state, player and rank among the legal actions."""
+    result = np.zeros((game.n_states, game.n_players, max(game.shape)))
+    for player, (strategy, legal) in enumerate(zip(strategies, game.legal)):
+        result[:, player][_ranks(game, player, result.shape[2])] = strategy[legal]
+    return result
+
+
+def unpacked(game: StochasticGame, player: int, strategy: Matrix) -> Matrix:
+    """One player's part of `packed` strategies, by state and action."""
+    result = np.zeros(game.legal[player].shape)
+    result[game.legal[player]] = strategy[_ranks(game, player, strategy.shape[1])]
+    return result
+
+
+def independent_play(game: StochasticGame, strategies: Cube) -> Floats:
+    """The probability of each cell under `packed` strategies."""
+    joint = np.empty(game.n_cells)
+    _multiply(game.cell_start, game.action_counts, strategies, joint)
+    return joint
+
+
+def _ranks(game: StochasticGame, player: int, width: int) -> np.ndarray:
+    return np.arange(width) < game.action_counts[:, player, None]
+
+
+@compiled
+def _multiply(cell_start: Ints, action_counts: IntMatrix, strategies: Cube, joint: Floats) -> None:
+    for state in range(len(action_counts)):
+        cells = window(joint, cell_start[state], (cell_start[state + 1] - cell_start[state],))
+        product_distribution(action_counts[state], strategies[state], cells)

@@ -1,0 +1,175 @@
+"""The decision problem of a player who may deviate from a policy, and its exact solution."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from gtsolve.errors import SolverError
+from gtsolve.games import StochasticGame
+from gtsolve.games.dynamics import offsets
+from gtsolve.limits import require_memory
+from gtsolve.native import Floats, IntMatrix, Ints, Matrix, compiled
+from gtsolve.planning.chains import ROUNDING, TINY, approximate_values
+from gtsolve.planning.process import Blend, Process, blended, expectation, process_of, rebase
+from gtsolve.solving.regret import stride
+from gtsolve.solving.stage import Concept
+
+
+@dataclass
+class Deviations:
+    """What one player can do while the others keep to a policy.
+
+    A state has one decision, among the player's legal actions. Under a coarse policy a last option
+    is to obey. Under a correlated one there is a decision for each recommendation, and the chance
+    of hearing it is part of the options' probabilities and rewards.
+    """
+
+    process: Process
+    rewards: Floats
+    discount: float
+    decision_start: Ints
+    """By state."""
+    widths: Ints
+    """By state, the number of options in each of its decisions."""
+    chosen: Ints
+    """By decision, the best option that has been found."""
+
+    @classmethod
+    def of(
+        cls, game: StochasticGame, player: int, rewards: Floats, joint: Floats, concept: Concept
+    ) -> Self:
+        """`rewards` and `joint`, the policy's probabilities, are by cell."""
+        own = game.action_counts[:, player]
+        listens, obeys = concept == Concept.CORRELATED, concept == Concept.COARSE
+        decisions, widths = own if listens else np.ones_like(own), own + obeys
+        option_start = offsets(decisions * widths)
+        room = min(np.count_nonzero(joint) * (game.shape[player] + 1), game.n_cells * 2)
+        if listens:
+            room = np.count_nonzero(joint) * game.shape[player]
+        require_memory(16 * room, f"Grading the deviations of {game.players[player]}")
+        terms = np.zeros(option_start[-1] + 1, np.int64), np.empty(room, np.int64), np.empty(room)
+        _list_deviations(game.cell_start, game.action_counts, player, joint, listens, obeys, *terms)
+        term_start, source, weight = terms
+        blend = Blend(option_start, term_start, source[: term_start[-1]], weight)
+        decision_start = offsets(decisions)
+        return cls(
+            *blended(process_of(game), rewards, blend),
+            game.discounts[player],
+            decision_start,
+            widths,
+            np.empty(decision_start[-1], np.int64),
+        )
+
+    def back_up(self, values: Floats, out: Floats, backwards: bool = False) -> None:
+        """Choose the best options if `values` follow, and write what they are worth."""
+        problem = self.process, self.rewards, self.discount, self.decision_start, self.widths
+        _choose(*problem, values, backwards, out, self.chosen)
+
+    def best_gains(self, values: Floats, scale: float) -> Floats:
+        """The most that can be had beyond `values`, by policy iteration.
+
+        Each round's values are taken out of the rewards. What is left shrinks, and its rounding
+        errors with it, so ties need no threshold. `scale` is the size of the policy's rewards.
+        """
+        process, discount = self.process, self.discount
+        gains, step = np.zeros_like(values), values
+        accuracy = max(0.1 * (1 - discount), 1e-9)
+        each_state, ones = np.arange(len(values)), np.ones(len(self.chosen))
+        choosing = Blend(each_state, self.decision_start, self.chosen, ones)
+        for turn in range(1000 + 2 * len(values)):
+            rebase(process, discount, step, self.rewards)
+            ahead = np.zeros_like(values)
+            self.back_up(ahead, ahead, backwards=turn % 2 == 1)
+            size = np.abs(ahead).max()
+            if size <= max(ROUNDING * scale, TINY):
+                return np.maximum(gains, 0)
+            chain, paid = blended(process, self.rewards, choosing)
+            scale = max(scale, np.abs(paid).max())
+            step = approximate_values(chain, discount, paid, accuracy)
+            gains += step
+        raise SolverError("The best response did not settle in floating point. Lower the discount.")
+
+    def strategy(self, legal: np.ndarray, policy: Matrix, concept: Concept) -> Matrix:
+        """How often the chosen options play each action, given the player's part of the policy."""
+        decisions = np.diff(self.decision_start)
+        state = np.repeat(np.arange(len(legal)), decisions)
+        option = (self.chosen - self.process.option_start[state]) % self.widths[state]
+        own, places = legal.sum(axis=1), np.flatnonzero(legal)
+        deviates = option < own[state]
+        chances = policy[legal] if concept == Concept.CORRELATED else np.ones(len(state))
+        played = places[(offsets(own)[state] + option)[deviates]]
+        strategy = np.zeros(legal.shape)
+        np.add.at(strategy.reshape(-1), played, chances[deviates])
+        strategy[state[~deviates]] = policy[state[~deviates]]
+        return strategy
+
+
+@compiled
+def _list_deviations(
+    cell_start: Ints,
+    action_counts: IntMatrix,
+    player: int,
+    joint: Floats,
+    listens: bool,
+    obeys: bool,
+    term_start: Ints,
+    source: Ints,
+    weight: Floats,
+) -> None:
+    """Write each option as a blend of cells."""
+    option = size = 0
+    for state in range(len(action_counts)):
+        own, after = action_counts[state, player], stride(action_counts[state], player)
+        pooled = 1 if listens else own  # recommendations that the player cannot tell apart
+        for told in range(own // pooled):
+            first = size
+            for block in range(cell_start[state], cell_start[state + 1], own * after):
+                for cell in range(block, block + after):
+                    chance = 0.0
+                    for heard in range(told, told + pooled):
+                        chance += joint[cell + heard * after]
+                    if chance > 0:
+                        source[size], weight[size] = cell, chance
+                        size += 1
+            others = size - first
+            for term in range(size, first + own * others):
+                source[term], weight[term] = source[term - others] + after, weight[term - others]
+            for action in range(own):
+                term_start[option + action + 1] = first + (action + 1) * others
+            option, size = option + own, first + own * others
+        if obeys:
+            for cell in range(cell_start[state], cell_start[state + 1]):
+                if joint[cell] > 0:
+                    source[size], weight[size] = cell, joint[cell]
+                    size += 1
+            option += 1
+            term_start[option] = size
+
+
+@compiled
+def _choose(
+    process: Process,
+    rewards: Floats,
+    discount: float,
+    decision_start: Ints,
+    widths: Ints,
+    values: Floats,
+    backwards: bool,
+    out: Floats,
+    chosen: Ints,
+) -> None:
+    """If `out` is `values`, news travels the length of the game in one sweep."""
+    states = len(widths)
+    for turn in range(states):
+        state = states - 1 - turn if backwards else turn
+        first, total = process.option_start[state], 0.0
+        for decision in range(decision_start[state], decision_start[state + 1]):
+            best, most = first, -np.inf
+            for option in range(first, first + widths[state]):
+                worth = rewards[option] + discount * expectation(process, option, values)
+                if worth > most:
+                    best, most = option, worth
+            chosen[decision] = best
+            first, total = first + widths[state], total + most
+        out[state] = total
