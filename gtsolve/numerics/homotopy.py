@@ -1,0 +1,226 @@
+"""Following logit equilibria from a high temperature to a low one.
+
+Each step goes along the tangent, and Newton's method returns to the path at right angles to it, so
+the path may turn back in temperature. The sign of the Jacobian's determinant orients the tangent,
+which exposes a step that has jumped to another branch. Lengths are the largest relative change in
+any unknown, so a step need not shrink as the game grows.
+"""
+
+from math import exp, inf, log, sqrt
+
+from gtsolve.native import Floats, call_python, compiled, helper, inlined
+from gtsolve.numerics.logit_system import TEMPERATURE, System, linearise, settle, slots_of
+
+_LONGEST_STEP = 0.7
+_SHORTEST_STEP = 1e-8
+_BIFURCATION_STEP = 1e-5  # a reversal within so short a step is two branches crossing
+_BEND = 0.15  # the length of the first correction that steps aim for, as a share of their own
+_CORRECTIONS = 6
+_FIRST_POLISH = 0.05  # above this temperature, the support is seldom that of the path's end
+_POLISH_STEPS = 12
+_COLDNESS = 1 / 20  # regret is at most T log(1 / prior), so this share of a tolerance meets it
+_ROUNDING = 1e-15
+_WORK_BETWEEN_POLLS = 1e7
+
+
+@compiled
+def find_nash(system: System, seed: int, hottest: float, tolerance: float, steps: int) -> bool:
+    """Leave in `system.chances` strategies with a regret of at most `tolerance`, or say no.
+
+    The path starts from the uniform prior if `seed` is 0, and otherwise from a random one, from
+    which it almost surely has no bifurcation. At `hottest` the equilibrium should be unique.
+    """
+    _choose_prior(system, seed)
+    found = _follow(system, hottest, _COLDNESS * tolerance, tolerance, steps)
+    if found:
+        _sharpen(system)
+    return found
+
+
+@helper
+def find_nash_nearby(system: System, tolerance: float) -> bool:
+    """As `find_nash`, but by Newton's method alone, from the strategies in `system.chances`."""
+    _choose_prior(system, 0)
+    for agent in range(len(system.slot_start) - 1):
+        first, value = slots_of(system, agent)
+        system.point[value] = 0.0
+        for slot in range(first, value):
+            system.point[slot] = system.chances[slot] if system.chances[slot] > 0 else -1.0
+    system.point[TEMPERATURE] = _COLDNESS * tolerance
+    return _polish(system, tolerance)
+
+
+@helper
+def find_quantal_response(system: System, hottest: float, temperature: float, steps: int) -> bool:
+    """Leave in `system.chances` the first point of the principal branch at `temperature`."""
+    _choose_prior(system, 0)
+    return _follow(system, hottest, temperature, 0.0, steps)
+
+
+@helper
+def _follow(system: System, hottest: float, coldest: float, tolerance: float, steps: int) -> bool:
+    """Trace down to `coldest`. With a `tolerance`, stop once a polished point has so little regret."""
+    _start(system, max(hottest, coldest))
+    orientation = -system.sign
+    _drop_anchor(system, orientation)
+    anchor, tangent = system.anchor, system.tangent
+    length, next_polish = _LONGEST_STEP, _FIRST_POLISH if tolerance else 0.0
+    for step in range(steps):
+        temperature, cooling = anchor[TEMPERATURE], -tangent[TEMPERATURE]
+        if temperature <= coldest or (temperature <= next_polish and cooling > 0.1 * temperature):
+            _leave_anchor(system, (temperature - coldest) / cooling)
+            system.point[TEMPERATURE] = coldest
+            if _polish(system, tolerance):
+                return True
+            next_polish = temperature / 2
+        if not (coldest < temperature < 100 * hottest and length > _SHORTEST_STEP):
+            break
+        if cooling > 0:
+            length = min(length, (temperature - 0.999 * coldest) / cooling)
+        _leave_anchor(system, length)
+        bend = _correct(system, length)
+        alignment = orientation * system.sign * _alignment(system)
+        if bend < inf and alignment < -0.9 and length < _BIFURCATION_STEP:
+            orientation, alignment = -orientation, -alignment
+        if bend < inf and alignment > 0.7:
+            _drop_anchor(system, orientation)
+            length = min(length * min(_BEND / bend, 3.0), _LONGEST_STEP)
+        else:
+            length /= 2.5
+        if system.coupled or system.work > _WORK_BETWEEN_POLLS:
+            system.work = 0.0
+            call_python(system.poll, step)
+    return False
+
+
+@helper
+def _choose_prior(system: System, seed: int) -> None:
+    draw = 1 + 7919 * seed
+    for agent in range(len(system.slot_start) - 1):
+        first, value = slots_of(system, agent)
+        total = 0.0
+        for slot in range(first, value):
+            draw = draw * 48271 % 2147483647  # Park and Miller's generator
+            system.log_prior[slot] = min(seed, 3) * draw / 2147483647
+            total += exp(system.log_prior[slot])
+        for slot in range(first, value):
+            system.log_prior[slot] -= log(total)
+
+
+@inlined
+def _start(system: System, temperature: float) -> None:
+    """Go to the path from the prior, which is close to it at a high temperature."""
+    for agent in range(len(system.slot_start) - 1):
+        first, value = slots_of(system, agent)
+        system.point[value] = 0.0
+        for slot in range(first, value):
+            system.point[slot] = exp(system.log_prior[slot]) + temperature * system.log_prior[slot]
+    system.point[TEMPERATURE] = temperature
+    for _ in range(3):
+        linearise(system)
+        _add(system.point, 1.0, system.newton, system.point)
+
+
+@helper
+def _drop_anchor(system: System, orientation: float) -> None:
+    """Accept the point, and take the weights and the unit tangent there."""
+    temperature, weights = system.point[TEMPERATURE], system.weights
+    # An action enters or leaves the support where its chance is about the temperature.
+    corner = min(log(temperature), 0.0)
+    for agent in range(len(system.slot_start) - 1):
+        first, value = slots_of(system, agent)
+        weights[value] = 0.0
+        for slot in range(first, value):
+            distance = 2 + max(corner - system.logs[slot], 0.0)
+            weights[slot] = 1 / (system.chances[slot] + temperature * distance)
+    weights[TEMPERATURE] = 1 / temperature
+    scale = orientation * system.sign / _length(system, system.slope)
+    for slot in range(len(weights)):
+        system.anchor[slot] = system.point[slot]
+        system.tangent[slot] = scale * system.slope[slot]
+
+
+@inlined
+def _leave_anchor(system: System, length: float) -> None:
+    _add(system.anchor, length, system.tangent, system.point)
+
+
+@helper
+def _correct(system: System, length: float) -> float:
+    """Return to the path after a step. Give the first correction over `length`, or inf if lost."""
+    noise = _ROUNDING / system.anchor[TEMPERATURE]
+    close_enough = min(1e-3, 0.01 * length) + noise
+    first, allowed = 0.0, 3 * _BEND * length + noise
+    for count in range(_CORRECTIONS):
+        if not system.point[TEMPERATURE] > 0:
+            break
+        linearise(system)
+        drift = _dot(system, system.tangent, system.newton)
+        warming = -drift / _dot(system, system.tangent, system.slope)
+        _add(system.newton, warming, system.slope, system.newton)
+        size = _length(system, system.newton)
+        if not size < allowed:
+            break
+        _add(system.point, 1.0, system.newton, system.point)
+        first, allowed = first if count else size, 0.7 * size
+        if size < close_enough:
+            return max(first - noise, _ROUNDING) / length
+    return inf
+
+
+@helper
+def _polish(system: System, tolerance: float) -> bool:
+    """Newton's method at a fixed temperature, to a regret of `tolerance` or else to a root."""
+    solved = 1e-12 * system.point[TEMPERATURE] + 10 * _ROUNDING
+    for _ in range(_POLISH_STEPS):
+        linearise(system)
+        if system.regret <= tolerance if tolerance else system.residual <= solved:
+            return True
+        if not system.residual < 1e3:
+            break
+        _add(system.point, 1.0, system.newton, system.point)
+    return False
+
+
+@inlined
+def _sharpen(system: System) -> None:
+    """Take an equilibrium on to full precision, unless it is too degenerate for that."""
+    _add(system.point, 0.0, system.point, system.anchor)
+    _add(system.point, 1.0, system.newton, system.point)
+    _add(system.point, -system.point[TEMPERATURE], system.slope, system.point)
+    system.point[TEMPERATURE] = _ROUNDING / 100
+    regret = system.regret
+    linearise(system)
+    if not system.regret <= regret:
+        _add(system.anchor, 0.0, system.anchor, system.point)
+        settle(system)
+
+
+@inlined
+def _alignment(system: System) -> float:
+    """The cosine of the angle between the anchor's tangent and the slope at the point."""
+    old, new = system.tangent, system.slope
+    return _dot(system, old, new) / sqrt(_dot(system, old, old) * _dot(system, new, new))
+
+
+@helper
+def _length(system: System, vector: Floats) -> float:
+    longest = 0.0
+    for slot in range(len(vector)):
+        size = abs(vector[slot]) * system.weights[slot]
+        longest = max(longest, size) if size < inf else inf
+    return longest
+
+
+@helper
+def _dot(system: System, left: Floats, right: Floats) -> float:
+    total = 0.0
+    for slot in range(len(left)):
+        total += left[slot] * right[slot] * system.weights[slot] ** 2
+    return total
+
+
+@helper
+def _add(base: Floats, multiple: float, direction: Floats, out: Floats) -> None:
+    for slot in range(len(out)):
+        out[slot] = base[slot] + multiple * direction[slot]
