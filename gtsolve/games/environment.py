@@ -15,8 +15,9 @@ StepResult = tuple[Hashable, Sequence[float], bool, bool]
 class Environment(Protocol):
     """A simulator. Its states are any hashable values, and are discovered as they appear.
 
-    It may also have `discount`, `players` (their names), `title`, and `legal_actions(state)`,
-    which gives a list of labels for each player and must depend on the state alone.
+    It may also have `discount`, `players` (their names), `title`, `is_zero_sum`, and
+    `legal_actions(state)`, which gives a list of labels for each player and must depend on the
+    state alone.
     """
 
     @property
@@ -55,6 +56,7 @@ class Simulator:
         self.actions = inputs.action_labels(environment.actions, self.players, unknown_sizes)
         self.shape = tuple(map(len, self.actions))
         self.discount = getattr(environment, "discount", None)
+        self.is_zero_sum = bool(getattr(environment, "is_zero_sum", False))
         self._numbers = [{label: i for i, label in enumerate(labels)} for labels in self.actions]
         self._all = tuple(tuple(range(size)) for size in self.shape)
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from gtsolve import text
 from gtsolve.errors import InputError, unknown
 from gtsolve.games import inputs
+from gtsolve.games.choices import require_legal
 from gtsolve.games.stage import StageGame
 from gtsolve.games.stochastic import StochasticGame, as_stochastic
 
@@ -140,10 +141,5 @@ def _fitted(game: StochasticGame, player: int, given: Any) -> NDArray[np.float64
     if strategy.shape[-2:] != legal.shape:
         raise InputError(f"{name} has shape {strategy.shape}, but the game needs {legal.shape}.")
     strategy[..., game.terminal, :] = legal[game.terminal]
-    if (stray := (strategy != 0) & ~legal).any():
-        state, action = np.argwhere(stray)[0][-2:]
-        raise InputError(
-            f"{name} plays {game.actions[player][action]!r} in state {game.states[state]!r}, "
-            "where it is not legal."
-        )
+    require_legal(strategy, legal, name, game.states, game.actions[player])
     return strategy

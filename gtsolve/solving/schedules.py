@@ -65,13 +65,13 @@ class Schedule(Struct):
         return cls._make("linear", start, end, steps, 1, by, **given)
 
     @classmethod
-    def of(cls, rate: "float | Schedule", name: str) -> "Schedule":
-        """A constant or a schedule as a schedule that stays between 0 and 1."""
+    def of(cls, rate: "float | Schedule", name: str, most: float = 1) -> "Schedule":
+        """A constant or a schedule as a schedule that stays between 0 and `most`."""
         if not isinstance(rate, Real | Schedule) or isinstance(rate, bool):
             raise InputError(f"{name} must be a number or a Schedule, not {rate!r}.")
         ends = (rate.start, rate.end) if isinstance(rate, Schedule) else (float(rate),)
-        if not all(0 <= each <= 1 for each in ends):
-            raise InputError(f"{name} must stay between 0 and 1, not {rate!r}.")
+        if not all(0 <= each <= most for each in ends):
+            raise InputError(f"{name} must stay between 0 and {most:g}, not {rate!r}.")
         return rate if isinstance(rate, Schedule) else cls.constant(ends[0])
 
     @classmethod

@@ -1,0 +1,82 @@
+"""What an agent has learned, in a form that it can take to another run or another game."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gtsolve.errors import InputError
+from gtsolve.games.inputs import Labels
+from gtsolve.solving import View
+from gtsolve.solving.rows import Rows
+
+Key = tuple[Hashable, tuple[Labels, ...]]
+"""An observation, and the labels of the legal actions that the view shows, own actions first."""
+
+_BY_ROW = ("actions", "values", "pure", "counts", "rate_factors", "strategies", "average")
+_BY_CELL = ("visits", "joint")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Knowledge:
+    """A copy of a table's arrays, with a key for each row."""
+
+    solver: str
+    view: View
+    steps: int
+    keys: Sequence[Key]
+    arrays: dict[str, NDArray[Any]]
+
+    @classmethod
+    def copy_of(cls, rows: Rows, keys: Sequence[Key], solver: str, steps: int) -> Self:
+        size = len(keys)
+        cells = rows.cell_start[size]
+        lengths = dict.fromkeys(_BY_ROW, size) | dict.fromkeys(_BY_CELL, cells)
+        lengths |= {"cell_start": size + 1, "payoffs": cells * rows.values.shape[1]}
+        lengths |= {"memory_start": size + 1, "memory": rows.memory_start[size]}
+        arrays = {name: getattr(rows, name)[:length].copy() for name, length in lengths.items()}
+        return cls(solver, View(rows.sees), steps, keys, arrays)
+
+    @cached_property
+    def row_of(self) -> dict[Key, int]:
+        return {key: row for row, key in enumerate(self.keys)}
+
+    def for_opponent(self) -> Self:
+        """The same zero-sum table as the other player sees it."""
+        old = self.arrays
+        cells = np.diff(old["cell_start"])
+        first = np.repeat(old["cell_start"][:-1], cells)
+        mine, theirs = np.repeat(old["actions"], cells, axis=0).T
+        their_action, my_action = np.divmod(np.arange(len(first)) - first, mine)
+        transposed = first + my_action * theirs + their_action
+        new = {name: old[name][:, ::-1] for name in ("actions", "pure", "strategies")}
+        new |= {"payoffs": -old["payoffs"][transposed], "visits": old["visits"][transposed]}
+        new |= {"values": -old["values"], "memory_start": np.zeros_like(old["memory_start"])}
+        keys = [(observation, legal[::-1]) for observation, legal in self.keys]
+        return replace(self, keys=keys, arrays=old | new)
+
+    def teach(self, rows: Rows, targets: NDArray[np.int64], sources: NDArray[np.int64]) -> None:
+        """Copy the rows `sources` into the rows `targets` of a table."""
+        for name in _BY_ROW:
+            source, target = self.arrays[name], getattr(rows, name)
+            if len(source) and len(target):
+                common = [slice(min(sizes)) for sizes in zip(source.shape[1:], target.shape[1:])]
+                target[(targets, *common)] = source[(sources, *common)]
+        flat = [(name, "cell_start", 1) for name in _BY_CELL if len(self.arrays[name])]
+        flat += [("payoffs", "cell_start", rows.values.shape[1]), ("memory", "memory_start", 1)]
+        for name, starts, width in flat:
+            source = _spans(self.arrays[starts], sources, width)
+            target = _spans(getattr(rows, starts), targets, width)
+            if len(source) == len(target) and len(getattr(rows, name)):
+                getattr(rows, name)[target] = self.arrays[name][source]
+            elif name == "memory" and len(source) and len(target):
+                raise InputError(f"The solver's memory is unlike that of {self.solver}.")
+
+
+def _spans(starts: NDArray[np.int64], chosen: NDArray[np.int64], width: int) -> NDArray[Any]:
+    """The flat indices of all that the `chosen` rows hold."""
+    first, sizes = starts[chosen] * width, (starts[chosen + 1] - starts[chosen]) * width
+    return np.repeat(first - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())

@@ -1,0 +1,128 @@
+"""One agent in one run: its table, and which row stands for which state."""
+
+from collections.abc import Hashable, Sequence
+from itertools import compress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gtsolve.errors import InputError
+from gtsolve.games import StageGame
+from gtsolve.games.inputs import Labels
+from gtsolve.learning import initial
+from gtsolve.learning.agent import Agent
+from gtsolve.learning.knowledge import Key, Knowledge
+from gtsolve.learning.layout import Layout
+from gtsolve.learning.loop import Seat, first_answers
+from gtsolve.learning.sources import Source, States
+from gtsolve.solving import Schedule
+from gtsolve.solving.table import Table, grown
+
+
+class Learner:
+    """Plays for `players`: one of them, or all in self-play with a solver that answers for all."""
+
+    def __init__(self, agent: Agent, players: range, source: Source) -> None:
+        self.agent, self.players, self.source = agent, players, source
+        self.table = Table(agent.solver, players[0], tuple(map(len, source.actions)))
+        self.layout = Layout(self.table)
+        self.observations: Sequence[Hashable] = [] if agent.observe else source.states
+        """What each row stands for."""
+        self.fallbacks = 0
+        self._rows: dict[tuple[Hashable, bytes], int] = {}
+        self.table.place = lambda row: f" in state {self.observations[row]!r}"
+        self.table.game = self._stage_game
+        self.table.on_fallback = self._count_fallback
+        self.seat = Seat(
+            rows=self.table.rows,
+            row_of=np.zeros(0, int),
+            player=players[0],
+            players=len(players),
+            learns=not agent.frozen,
+            learning_rate=agent.learning_rate,
+            exploration=Schedule.constant(0) if agent.frozen else agent.exploration,
+            steps=agent.knowledge.steps if agent.knowledge else 0,
+            settled=np.zeros((0, len(players), self.table.rows.strategies.shape[2])),
+        )
+
+    def meet(self, states: States) -> None:
+        """Give each state a row, a new one unless the agent cannot tell it from an earlier state."""
+        first, stop = states.first, states.first + len(states.labels)
+        if stop > len(self.seat.row_of):
+            self.seat.row_of = grown(self.seat.row_of, stop)
+        if self.agent.observe is None:
+            self.seat.row_of[first:stop] = range(first, stop)
+            self._add_rows(states)
+        elif new := self._observe(states):
+            self._add_rows(new)
+
+    def watch(self) -> None:
+        """Make room for the strategies that stability is measured from."""
+        self.seat.settled = grown(self.seat.settled, max(self.table.size, 1))
+
+    def knowledge(self, player: int) -> Knowledge:
+        keys = [self._key(row) for row in range(self.table.size)]
+        known = Knowledge.copy_of(self.table.rows, keys, self.agent.solver.name, self.seat.steps)
+        return known.for_opponent() if self.layout.is_foe(player) else known
+
+    def _observe(self, states: States) -> States | None:
+        """Look up the row of each state's observation. Return the observations that are new."""
+        observe: Any = self.agent.observe
+        shown = [states.legal[player] for player in self.layout.shown]
+        new: dict[int, Hashable] = {}
+        for offset, state in enumerate(states.labels):
+            seen = None if states.terminal[offset] else observe(state, self.players[0])
+            legal = b"" if states.terminal[offset] else b"".join([m[offset].data for m in shown])
+            try:
+                row = self._rows.setdefault((seen, legal), len(self._rows))
+            except TypeError:
+                raise InputError(f"observe gave {seen!r}, which is not hashable.") from None
+            self.seat.row_of[states.first + offset] = row
+            if row == self.table.size + len(new):
+                new[offset] = seen
+        if not new:
+            return None
+        self.observations.extend(new.values())  # type: ignore[attr-defined]
+        masks = [mask[list(new)] for mask in states.legal]
+        return States(self.table.size, list(new.values()), masks, states.terminal[list(new)])
+
+    def _add_rows(self, new: States) -> None:
+        added = self.layout.extend(new.legal)
+        if len(self.seat.settled):
+            self.watch()
+        initial.write_q(self.agent, self.layout, added)
+        if self.agent.policy is not None:
+            initial.write_policy(self.agent, self.layout, self.players, self.source, new)
+        fresh = np.flatnonzero(~new.terminal) + added.start
+        if self.agent.knowledge is not None:
+            fresh = self._recall(self.agent.knowledge, fresh)
+        if not (self.agent.frozen and self.agent.policy is not None):
+            first_answers(self.table.rows, fresh)
+
+    def _recall(self, knowledge: Knowledge, fresh: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Fill the rows that the agent already knows, and return the others."""
+        sources = np.array([knowledge.row_of.get(self._key(row), -1) for row in fresh], int)
+        known, rows = sources >= 0, self.table.rows
+        if self.source.game is not None and not known.any():
+            raise InputError(
+                f"The trained {knowledge.solver} agent recognises no state of this game. "
+                "To carry it to another game, train it with an observe function that suits both."
+            )
+        knowledge.teach(rows, fresh[known], sources[known])
+        if self.agent.frozen and len(rows.average):
+            self.layout.play_average(fresh[known])
+        return fresh[~known]
+
+    def _key(self, row: int) -> Key:
+        return self.observations[row], self._legal_labels(row)
+
+    def _legal_labels(self, row: int) -> tuple[Labels, ...]:
+        actions, legal = self.source.actions, self.layout.legal
+        return tuple(tuple(compress(actions[each], legal[each][row])) for each in self.layout.shown)
+
+    def _stage_game(self, row: int, payoffs: NDArray[np.float64]) -> StageGame:
+        return StageGame(payoffs, players=self.source.players, actions=self._legal_labels(row))
+
+    def _count_fallback(self, name: str) -> None:
+        self.fallbacks += 1

@@ -1,0 +1,189 @@
+"""The learning loop. It knows no algorithm by name: they differ only in the solver and its view.
+
+    act from the strategies of state s, and see r and s'
+    Q[s, cell] += rate * (r + discount * V[s'] - Q[s, cell])
+    strategies[s], V[s] = solver(Q[s], memory[s])
+
+It is always compiled. Solvers and simulators in plain Python are called back from inside it.
+"""
+
+from numpy.random import Generator
+
+from gtsolve.games import END
+from gtsolve.learning.world import World, advance, begin_episode
+from gtsolve.native import Cube, Floats, Ints, Struct, compiled, helper, inlined, window
+from gtsolve.solving.rows import MIXED, Rows, answer, payoffs_of, still_holds
+from gtsolve.solving.sampling import sample
+from gtsolve.solving.schedules import Schedule, scheduled
+from gtsolve.solving.stage import Concept
+from gtsolve.solving.views import cell_in_view
+
+
+class Seat(Struct):
+    """One table of Q, which plays for `players` players from `player` on."""
+
+    rows: Rows
+    row_of: Ints
+    """The row for each state. States that look alike to the agent share one."""
+    player: int
+    players: int
+    learns: bool
+    learning_rate: Schedule
+    exploration: Schedule
+    steps: int
+    settled: Cube
+    """Each row's strategies when they last moved, if stability is being watched."""
+
+
+class Loop(Struct):
+    """The seats, the world, and the tallies of a run."""
+
+    world: World
+    seats: list[Seat]
+    discounts: Floats
+
+    step: int
+    stop: int
+    """The step to pause at. Lowering it stops the loop at once."""
+    episode_length: int
+    episode_limit: int
+    patience: int
+    """If not 0, stop once no probability has moved by more than `stillness` for so many steps."""
+    stillness: float
+    last_move: int
+
+    episode_step: int
+    episode_return: Floats
+    episodes: int
+    episode_steps: int
+    rewards: Floats
+    returns: Floats
+    wins: Floats
+
+
+@compiled
+def play(loop: Loop, rng: Generator) -> None:
+    world = loop.world
+    while loop.step < loop.stop:
+        if world.state == END:
+            begin_episode(world, rng.random())
+        for seat in loop.seats:
+            _act(seat, world, rng)
+        advance(world, rng.random())
+        loop.step += 1
+        for seat in loop.seats:
+            if seat.learns:
+                _learn(loop, seat, rng)
+        _tally(loop)
+
+
+@inlined
+def _act(seat: Seat, world: World, rng: Generator) -> None:
+    rows, row, actions = seat.rows, seat.row_of[world.state], world.actions[world.state]
+    exploration = scheduled(seat.exploration, seat.steps, rows.counts[row], rows.counts[row])
+    correlated = seat.players > 1 and len(rows.joint) > 0
+    if correlated:
+        _recommend(rows, row, world.played, rng.random())
+    for offset in range(seat.players):
+        player, own = seat.player + offset, rows.stage.player + offset
+        action = world.played[player] if correlated else rows.pure[row, own]
+        if action == MIXED:
+            action = sample(window(rows.strategies[row, own], 0, (actions[player],)), rng.random())
+        # A draw below the chance of exploring is uniform below it, so it picks the action too.
+        spread = min(rng.random() / max(exploration, 1e-300), 1.0) * actions[player]
+        world.played[player] = int(spread) if spread < actions[player] else action
+
+
+@helper
+def _recommend(rows: Rows, row: int, played: Ints, draw: float) -> None:
+    first = rows.cell_start[row]
+    cell = sample(window(rows.joint, first, (rows.cell_start[row + 1] - first,)), draw)
+    for player in range(len(played) - 1, -1, -1):
+        cell, played[player] = divmod(cell, rows.actions[row, player])
+
+
+@inlined
+def _learn(loop: Loop, seat: Seat, rng: Generator) -> None:
+    world, rows = loop.world, seat.rows
+    row = seat.row_of[world.state]
+    cell = cell_in_view(rows.sees, seat.player, world.actions[world.state], world.played)
+    entry = rows.cell_start[row] + cell
+    rate = scheduled(seat.learning_rate, seat.steps, rows.visits[entry], rows.counts[row])
+    rate = min(rate * rows.rate_factors[row], 1.0)
+
+    q, changed = payoffs_of(rows, row), False
+    for payee in range(len(q)):
+        player = seat.player - rows.stage.player + payee
+        target = world.paid[player]
+        if world.next != END:
+            target += loop.discounts[player] * rows.values[seat.row_of[world.next], payee]
+        before = q[payee, cell]
+        q[payee, cell] += rate * (target - before)
+        changed |= q[payee, cell] != before
+    rows.visits[entry] += 1
+    rows.counts[row] += 1
+    seat.steps += 1
+
+    # A solver with a concept answers the payoffs alone; any other may adapt to what was played.
+    if rows.concept == Concept.NONE or (changed and not still_holds(rows, row)):
+        rows.stage.played, rows.stage.step, rows.stage.draw = cell, seat.steps, rng.random()
+        answer(rows, row)
+        if loop.patience and _has_moved(seat, row, loop.stillness):
+            loop.last_move = loop.step
+
+
+@helper
+def _has_moved(seat: Seat, row: int, stillness: float) -> bool:
+    rows, moved = seat.rows, False
+    for offset in range(seat.players):
+        own, settled = rows.stage.player + offset, seat.settled[row, offset]
+        now = rows.average[row] if len(rows.average) else rows.strategies[row, own]
+        distance = 0.0
+        for action in range(len(now)):
+            distance = max(distance, abs(now[action] - settled[action]))
+        if distance > stillness:
+            moved = True
+            for action in range(len(now)):
+                settled[action] = now[action]
+    return moved
+
+
+@inlined
+def _tally(loop: Loop) -> None:
+    world = loop.world
+    for player in range(len(world.paid)):
+        loop.rewards[player] += world.paid[player]
+        loop.episode_return[player] += world.paid[player]
+    loop.episode_step += 1
+    world.state = world.next
+    if world.next == END or world.truncated or loop.episode_step == loop.episode_length:
+        _end_episode(loop)
+    if loop.patience and loop.step - loop.last_move >= loop.patience:
+        loop.stop = 0
+
+
+@inlined
+def _end_episode(loop: Loop) -> None:
+    """A win is the strictly highest undiscounted return."""
+    earned, winner, tied = loop.episode_return, 0, False
+    for player in range(1, len(earned)):
+        if earned[player] >= earned[winner]:
+            winner, tied = player, earned[player] == earned[winner]
+    loop.wins[winner] += not tied
+    for player in range(len(earned)):
+        loop.returns[player] += earned[player]
+        earned[player] = 0.0
+    loop.episodes += 1
+    loop.episode_steps += loop.episode_step
+    loop.episode_step, loop.world.state = 0, END
+    if loop.episodes == loop.episode_limit:
+        loop.stop = 0
+
+
+@compiled
+def first_answers(rows: Rows, fresh: Ints) -> None:
+    """Answer new rows. Where the strategies that they start with will do, the solver is spared."""
+    rows.stage.played = -1
+    for row in fresh:
+        if not still_holds(rows, row):
+            answer(rows, row)
