@@ -1,6 +1,7 @@
 """What all games on a grid share: moves, walls, states, collisions and the table of outcomes."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from itertools import combinations
 from math import prod
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ Mask = NDArray[np.bool_]
 COMPASS = {"N": (-1, 0), "S": (1, 0), "E": (0, 1), "W": (0, -1), "stand": (0, 0)}
 FOUR_MOVES = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 FIVE_MOVES = {"stay": (0, 0), **FOUR_MOVES}
+NO_WAY = -1
 
 _BLOCK = 2**15  # joint actions worked out at once, few enough to stay in the processor's cache
 
@@ -34,7 +36,8 @@ class Grid:
     def __init__(
         self, shape: tuple[int, int], moves: Mapping[str, Cell], walls: Iterable[Cell] = ()
     ) -> None:
-        self.shape, self.moves = shape, moves
+        self.shape = shape
+        self.moves: Mapping[Any, Cell] = moves
         is_open = np.ones(shape, bool)
         for wall in walls:
             is_open[wall] = False
@@ -49,6 +52,10 @@ class Grid:
     def action(self, label: str) -> int:
         return list(self.moves).index(label)
 
+    def aim(self, squares: Sequence[Indices], actions: Sequence[Indices]) -> list[Indices]:
+        """Where each player's action leads, if nobody is in the way."""
+        return [self.target[square, action] for square, action in zip(squares, actions)]
+
     def placements(self, players: int) -> tuple[Indices, ...]:
         """Each player's square, as arrays that broadcast to every way of placing them all."""
         return np.indices((self.size,) * players, sparse=True)
@@ -56,6 +63,19 @@ class Grid:
     def distance(self, squares: Any, others: Any) -> Indices:
         """The number of rows and of columns between squares, along a last axis."""
         return np.abs(self.squares[squares] - self.squares[others])
+
+    def walk(self, goals: Iterable[int]) -> Indices:
+        """The fewest moves from each square to one of `goals`, or `NO_WAY`."""
+        neighbours, steps = self.target.tolist(), [NO_WAY] * self.size
+        reached = list(goals)
+        for square in reached:
+            steps[square] = 0
+        for square in reached:  # the list grows as squares are reached
+            for neighbour in neighbours[square]:
+                if steps[neighbour] == NO_WAY:
+                    steps[neighbour] = steps[square] + 1
+                    reached.append(neighbour)
+        return np.array(steps)
 
 
 class Branch(NamedTuple):
@@ -80,40 +100,40 @@ def apart(squares: Sequence[Indices]) -> Mask:
 
 
 def bounce(
-    origins: Sequence[Indices], targets: Sequence[Indices], shared: Any = False
+    origins: Sequence[Indices], targets: Sequence[Indices], shared: Sequence[int] = ()
 ) -> tuple[list[Indices], list[Mask]]:
     """Where players end up, and who collided, if those that meet on a square go back.
 
     One that goes back may hit a third, who goes back too. Players may swap squares, and may meet
-    where `shared`, a boolean for each square, says so.
+    on the `shared` ones.
     """
     squares = list(targets)
     collided = [np.zeros(len(origin), bool) for origin in origins]
     for _ in range(len(squares) - 1):
         for one, other in combinations(range(len(squares)), 2):
-            meet = squares[one] == squares[other]
-            if shared is not False:
-                meet &= ~shared[squares[one]]
+            meet = (squares[one] == squares[other]) & ~np.isin(squares[one], shared)
             collided[one] |= meet
             collided[other] |= meet
         squares = [np.where(*each) for each in zip(collided, origins, targets)]
     return squares, collided
 
 
-def require_room(title: str, joint_actions: int, players: int) -> None:
+def require_room(title: str, joint_actions: float, players: int) -> None:
     """Refuse a game that cannot fit, given its joint actions over all states."""
     require_memory(joint_actions * (48 + 8 * players), title)
 
 
 def grid_game(
     grid: Grid,
-    live: Mask,
+    exists: Mask,
     rules: Rules,
     *,
     players: Sequence[str],
     starts: Sequence[Sequence[int]] | None,
     marks: Mapping[Cell, str],
+    over: Mask | None = None,
     legal: Sequence[Mask] | None = None,
+    actions: Sequence[Sequence[str]] | None = None,
     ball: bool = False,
     **details: Any,
 ) -> gt.StochasticGame:
@@ -124,32 +144,52 @@ def grid_game(
 
     Parameters
     ----------
-    live: for each combination of parts, whether it is a state. Reaching any other ends the game.
-    starts: the parts of the equally likely first states, or None for all states.
-    legal: for each player, booleans by square and action. By default all actions are legal.
+    exists: for each combination of parts, whether it is a state. Any other ends the game.
+    starts: the parts of the equally likely first states, or None for all that are not terminal.
+    over: for each combination of parts, whether it is terminal.
+    legal: for each player, booleans by square and move. By default all moves are legal.
+    actions: for each player, the only moves that it has, in the grid's order.
     ball: whether the last part says who has a ball.
     details: as for `StochasticGame`.
     """
-    parts, index = np.nonzero(live), _numbered(live)
+    parts, index = np.nonzero(exists), _numbered(exists)
     squares, others = parts[: len(players)], parts[len(players) :]
-    by_square = legal or [np.ones_like(grid.can_move)] * len(players)
-    masks = [mask[square] for mask, square in zip(by_square, squares)]
+    actions = actions or [list(grid.moves)] * len(players)
+    owned = [np.isin(list(grid.moves), labels) for labels in actions]
+    legal = legal or [np.ones_like(grid.can_move)] * len(players)
+    masks = [(mask & own)[square] for mask, own, square in zip(legal, owned, squares)]
+    terminal = None
+    if over is not None:
+        rules, terminal = partial(_stopping, rules, over), over[parts]
+        for mask in masks:
+            mask[terminal] &= mask[terminal].cumsum(axis=1) == 1
     labels = np.column_stack([*(grid.squares[each] for each in squares), *others]).astype(np.int32)
     positions = labels[:, : 2 * len(players)].reshape(len(labels), -1, 2)
     start = None
     if starts is not None:
         start = np.bincount(index[*np.transpose(starts)], minlength=len(labels)) / len(starts)
-    moves: Mapping[Any, Cell] = grid.moves
     return gt.StochasticGame(
         _tabulate(rules, parts, index, masks),
-        masks,
+        [mask[:, own] for mask, own in zip(masks, owned)],
         start=start,
+        terminal=terminal,
         states=labels,
         players=players,
-        actions=[list(moves)] * len(players),
-        board=Board(grid.shape, positions, moves, marks, labels[:, -1] if ball else None),
+        actions=actions,
+        board=Board(grid.shape, positions, grid.moves, marks, labels[:, -1] if ball else None),
         **details,
     )
+
+
+def _stopping(
+    rules: Rules, over: Mask, state: Sequence[Indices], actions: Sequence[Indices]
+) -> list[Branch]:
+    """`rules`, except that a terminal state pays nothing and ends the game."""
+    stops = over[*state]
+    return [
+        Branch(chance, after, [np.where(stops, 0, each) for each in rewards], ends | stops)
+        for chance, after, rewards, ends in rules(state, actions)
+    ]
 
 
 def _numbered(chosen: Mask) -> Indices:
@@ -189,7 +229,7 @@ def _merged(branches: Sequence[Branch], index: Indices, cells: int) -> list[NDAr
     chances = np.empty(after.shape)
     rewards = np.empty((len(branches[0].rewards), *after.shape))
     for new, branch in enumerate(branches):
-        after[new] = np.where(branch.ends, END, index[tuple(branch.state)])
+        after[new] = np.where(branch.ends, END, index[*branch.state])
         chances[new] = branch.probability
         for player, reward in enumerate(branch.rewards):
             rewards[player, new] = reward

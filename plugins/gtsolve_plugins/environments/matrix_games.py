@@ -36,7 +36,7 @@ def battle_of_the_sexes() -> gt.StageGame:
 
 
 def chicken() -> gt.StageGame:
-    """Each gains by daring if the other swerves; a correlated equilibrium beats every Nash one."""
+    """Each gains by daring if the other swerves, and both lose if both dare."""
     return _symmetric("Chicken", ("Swerve", "Dare"), [[6, 2], [7, 0]])
 
 

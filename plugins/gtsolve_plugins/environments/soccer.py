@@ -14,7 +14,7 @@ from gtsolve_plugins.environments.grids import COMPASS, Branch, Grid, Indices
 A, B = 0, 1
 
 Referee = Callable[[int, Indices, Indices, Sequence[Indices], Indices], Indices]
-"""What A earns by a move, from the mover, its old square, its action, the squares and the holder."""
+"""What a move earns A, from the mover, its old square, its action, the squares and the holder."""
 
 
 def soccer(rows: int = 4, columns: int = 5, discount: float = 0.9) -> gt.StochasticGame:
@@ -69,16 +69,16 @@ def soccer_2x4(discount: float = 0.9) -> gt.StochasticGame:
     )
 
 
-def _match(grid: Grid, live: grids.Mask, referee: Referee, **details: Any) -> gt.StochasticGame:
+def _match(grid: Grid, exists: grids.Mask, referee: Referee, **details: Any) -> gt.StochasticGame:
     rules = partial(_either_order, grid, referee)
-    return grids.grid_game(grid, live, rules, players=("A", "B"), ball=True, **details)
+    return grids.grid_game(grid, exists, rules, players=("A", "B"), ball=True, **details)
 
 
 def _either_order(
     grid: Grid, referee: Referee, state: Sequence[Indices], actions: Sequence[Indices]
 ) -> list[Branch]:
-    """The players move one after the other. One that runs into the other stays, without the ball."""
-    targets = [grid.target[square, action] for square, action in zip(state, actions)]
+    """The players move in turn. One that runs into the other stays put, without the ball."""
+    targets = grid.aim(state, actions)
     branches = []
     for order in (A, B), (B, A):
         *squares, holder = state
