@@ -59,7 +59,7 @@ def find_quantal_response(system: System, hottest: float, temperature: float, st
 
 @helper
 def _follow(system: System, hottest: float, coldest: float, tolerance: float, steps: int) -> bool:
-    """Trace down to `coldest`. With a `tolerance`, stop once a polished point has so little regret."""
+    """Trace down to `coldest`, or until a polished point has a regret within `tolerance`."""
     _start(system, max(hottest, coldest))
     orientation = -system.sign
     _drop_anchor(system, orientation)

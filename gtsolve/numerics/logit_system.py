@@ -17,12 +17,14 @@ from math import exp, inf, log
 
 from gtsolve.native import (
     Callback,
+    Cube,
     Floats,
     IntMatrix,
     Ints,
     Matrix,
     Struct,
     call_python,
+    compiled,
     helper,
     inlined,
     window,
@@ -30,7 +32,7 @@ from gtsolve.native import (
 from gtsolve.numerics import lu
 
 TEMPERATURE = -1
-"""The last slot of a vector. Before it, each agent has one for each action and one for its value."""
+"""A vector's last slot. Before it, each agent has one for each action and one for its value."""
 
 _NEGLIGIBLE = -200.0  # the log of a chance that counts as 0, so that products do not turn subnormal
 
@@ -250,7 +252,7 @@ def storage(states: int, players: int, slots: int, block_entries: int) -> tuple[
     return 9 * (slots + 1) + block_entries + players, (states + 1) * (players + 2) + slots + players
 
 
-@helper
+@compiled
 def lay_out(system: System, actions: IntMatrix, floats: Floats, integers: Ints) -> None:
     """Point the arrays of `system`, but for `payoffs`, into these two, which must outlive it."""
     states, players = actions.shape
@@ -276,3 +278,14 @@ def lay_out(system: System, actions: IntMatrix, floats: Floats, integers: Ints) 
     system.chances, system.logs, system.log_prior = vectors[6], vectors[7], vectors[8]
     system.others = window(floats, vectors.size, (players,))
     system.blocks = window(floats, vectors.size + players, (system.block_start[states],))
+
+
+@compiled
+def read_strategies(system: System, out: Cube) -> None:
+    """Copy `chances` into `out`, by state, player and legal action."""
+    for agent in range(len(system.slot_start) - 1):
+        first, value = slots_of(system, agent)
+        for slot in range(first, value):
+            out[agent // system.players, agent % system.players, slot - first] = system.chances[
+                slot
+            ]

@@ -8,7 +8,7 @@ import numpy as np
 import gtsolve as gt
 from gtsolve.native import Floats, Ints, helper, inlined, window
 from gtsolve.numerics.homotopy import find_nash, find_nash_nearby, find_quantal_response
-from gtsolve.numerics.logit_system import System, lay_out, slots_of, storage
+from gtsolve.numerics.logit_system import System, lay_out, read_strategies, slots_of, storage
 from gtsolve.solving import give_up
 
 _MOST_ACTIONS = 2000
@@ -103,10 +103,7 @@ def _answer(
         _scale_payoffs(system, stage, unit)
         temperature = 1 / min(max(precision * unit, 1e-18), 1e300)
         found = find_quantal_response(system, float(players), temperature, 10 * steps)
-    for player in range(players):
-        first, value = slots_of(system, player)
-        for slot in range(first, value):
-            stage.strategies[player, slot - first] = system.chances[slot]
+    read_strategies(system, window(stage.strategies, 0, (1, players, stage.strategies.shape[1])))
     stage.memory[_HAS_ANSWERED] = found
     if not found:
         give_up(stage)
