@@ -1,0 +1,130 @@
+"""Every Nash equilibrium of a two-player game, exactly."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from math import gcd
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gtsolve.analysis import search
+from gtsolve.analysis.clock import Clock, Stopped
+from gtsolve.analysis.found import Equilibria
+from gtsolve.analysis.payoffs import (
+    Profile,
+    Whole,
+    mutual_best_replies,
+    require_stage_game,
+    whole_payoffs,
+)
+from gtsolve.games import StageGame, inputs
+from gtsolve.solving import Solution
+
+_ZERO = Fraction(0)
+
+Weights = tuple[int, ...]
+"""A strategy as integers with no common factor."""
+
+
+def equilibria(game: StageGame, time_limit: float | None = None) -> Equilibria:
+    """Every extreme Nash equilibrium of a two-player game, in fractions; with more, the pure ones.
+
+    After `time_limit` seconds or Ctrl-C, the result holds those found, and `complete` is false.
+
+    >>> found = equilibria(StageGame([[[2, 0], [0, 1]], [[1, 0], [0, 2]]]))
+    >>> len(found), found.complete, found[-1].strategies[0].tolist()
+    (3, True, [Fraction(2, 3), Fraction(1, 3)])
+    """
+    require_stage_game(game)
+    with timer(game, time_limit) as clock:
+        return find_equilibria(game, whole_payoffs(game), clock)
+
+
+def pure_equilibria(game: StageGame) -> list[Profile]:
+    """The profiles, as numbers of actions, in which no player gains by changing alone."""
+    return mutual_best_replies(whole_payoffs(game))
+
+
+def timer(game: StageGame, time_limit: float | None) -> Clock:
+    may_be_long = game.n_players == 2 and not search.is_small(*game.shape)
+    return Clock(time_limit, show=None if may_be_long else False)
+
+
+def find_equilibria(game: StageGame, payoffs: Sequence[Whole], clock: Clock) -> Equilibria:
+    found = _Collection(game)
+    complete = game.n_players == 1
+    if game.n_players == 2:
+        with suppress(Stopped):
+            for weights, values in _extreme_equilibria(payoffs, clock):
+                found.add(weights, values)
+            complete = True
+    if not complete or game.n_players == 1:
+        for profile in mutual_best_replies(payoffs):
+            pure = [(0,) * a + (1,) + (0,) * (size - a - 1) for a, size in zip(profile, game.shape)]
+            found.add(pure, game.exact[:, *profile])
+    return Equilibria(game, found.in_order(), complete)
+
+
+def _extreme_equilibria(
+    payoffs: Sequence[Whole], clock: Clock
+) -> Iterator[tuple[list[Weights], list[Fraction]]]:
+    """The search walks the polytope of the player with fewer actions, which has fewer vertices."""
+    first, second = (each.table for each in payoffs)
+    totals = first + second
+    opposed = bool((totals == totals.flat[0]).all())
+    step = 1 if len(first) <= len(first.T) else -1
+    constraints = [second.T.tolist(), first.tolist()][::step]
+    known: list[dict[search.Vertex, tuple[Weights, Fraction]]] = [{}, {}]
+    for pair in search.vertex_pairs(constraints[0], constraints[1], opposed, clock):
+        read = []
+        for vertex, other, seen in zip(pair[::step], payoffs[::-1], known):
+            if vertex not in seen:
+                seen[vertex] = _read(vertex, other)
+            read.append(seen[vertex])
+        (row, column_value), (column, row_value) = read
+        yield [row, column], [row_value, column_value]
+
+
+def _read(vertex: search.Vertex, other: Whole) -> tuple[Weights, Fraction]:
+    """The strategy at a vertex, and what a best reply to it earns the other player."""
+    factor, total = gcd(*vertex.weights), sum(vertex.weights)
+    value = other.base + other.unit * Fraction(vertex.determinant, total)
+    return tuple([weight // factor for weight in vertex.weights]), value
+
+
+class _Strategy(NamedTuple):
+    chances: NDArray[np.object_]
+    size: int
+    order: list[float]
+
+
+class _Collection:
+    """Equilibria without repeats. Those in which a player has the same strategy share its array."""
+
+    def __init__(self, game: StageGame) -> None:
+        self.game = game
+        self.strategies: list[dict[Weights, _Strategy]] = [{} for _ in game.shape]
+        self.solutions: dict[tuple[Weights, ...], tuple[Any, Solution]] = {}
+
+    def add(self, profile: Sequence[Weights], values: Any) -> None:
+        chances, sizes, orders = zip(*map(_strategy, profile, self.strategies))
+        solution = Solution(
+            self.game, chances, np.array(values, dtype=object), _ZERO, "enumeration", "nash"
+        )
+        self.solutions[tuple(profile)] = (sum(sizes), orders), solution
+
+    def in_order(self) -> list[Solution]:
+        ranked = sorted(self.solutions.values(), key=lambda entry: entry[0])
+        return [solution for _, solution in ranked]
+
+
+def _strategy(weights: Weights, known: dict[Weights, _Strategy]) -> _Strategy:
+    if weights not in known:
+        total = sum(weights)
+        chances = np.empty(len(weights), object)
+        chances[:] = [Fraction(weight, total) if weight else _ZERO for weight in weights]
+        order = [-weight / total for weight in weights]
+        known[weights] = _Strategy(inputs.frozen(chances), len(weights) - weights.count(0), order)
+    return known[weights]

@@ -1,0 +1,241 @@
+"""The extreme equilibria of a bimatrix game, as pairs of vertices of its best-response polytopes.
+
+With positive payoffs, these are `P = {x >= 0: x B <= 1}` and `Q = {y >= 0: A y <= 1}`. The search
+visits each vertex `x` of `P`. Its partners are the vertices of the face of `Q` on which `y` uses
+only best replies to `x`, and every action of `x` is a best reply to `y`.
+
+A job is a basis of `P` and a basis of that face. Each is worked from the payoffs afresh, so errors
+do not build up, and a job that floats leave in doubt can be done again in integers on its own.
+"""
+
+from collections.abc import Iterator, Sequence
+from math import comb
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gtsolve.analysis import simplex
+from gtsolve.analysis.clock import Clock
+from gtsolve.analysis.simplex import NONE
+from gtsolve.analysis.tableau import (
+    BOUNDS,
+    COSTS,
+    Tableau,
+    aim_here,
+    exact_tableau,
+    read_point,
+    rounded_tableau,
+)
+from gtsolve.native import Bools, IntMatrix, Struct, compiled, helper
+
+Payoffs = Sequence[Sequence[int]]
+
+_OWN, _PARTNER = 0, 1
+_NOTHING, _FOUND, _IN_DOUBT = range(3)
+_SMALL = 40_000  # bases times entries: Python finishes these before numba would have loaded
+_SLICE = 1_000_000  # entries visited between looks at the clock
+
+
+class Vertex(NamedTuple):
+    """A vertex of a best-response polytope is `weights / determinant`."""
+
+    weights: tuple[int, ...]
+    determinant: int
+
+
+class Search(Struct):
+    jobs: Annotated[NDArray[np.int64], "int64", 3]
+    """A stack, by job, polytope and place in the basis."""
+    pending: int
+    visited: int
+    zero_sum: bool
+    """If so, only the vertices of `P` that ensure the game's value can have partners."""
+    seeks_ties: bool
+    """Whether to look for a vertex of `P` with too many best replies, in place of equilibria."""
+    job: IntMatrix
+    played: Bools
+    inferior: Bools
+    """At the vertex of `P` in hand: the actions that it uses, and the replies that are not best."""
+
+
+def is_small(rows: int, columns: int) -> bool:
+    size = rows * columns
+    return size <= _SMALL and size * comb(rows + columns, rows) <= _SMALL
+
+
+def vertex_pairs(
+    own: Payoffs, partner: Payoffs, zero_sum: bool, clock: Clock
+) -> Iterator[tuple[Vertex, Vertex]]:
+    """The extreme equilibria, where `P` has the constraints `own` and `Q` those of `partner`."""
+    for first, second in _finds(own, partner, clock, zero_sum=zero_sum):
+        yield _vertex(first), _vertex(second)
+
+
+def has_ties(own: Payoffs, clock: Clock) -> bool:
+    """Whether some mixture of `k` actions has more than `k` best replies."""
+    return any(_finds(own, [[1]], clock, seeks_ties=True))
+
+
+def _vertex(tableau: Tableau) -> Vertex:
+    return Vertex(tuple(map(int, tableau.point)), int(tableau.determinant))
+
+
+def _finds(
+    own: Payoffs, partner: Payoffs, clock: Clock, **aim: bool
+) -> Iterator[tuple[Tableau, Tableau]]:
+    """Run the search, and pause at each find with the tableaux that show it."""
+    replies, actions = len(own), len(own[0])
+    places, most_children = 2 * min(actions, replies) + 2, actions + replies
+    search = Search(
+        jobs=np.zeros((2 * most_children, 2, places), np.int64),
+        pending=1,
+        job=np.zeros((2, places), np.int64),
+        played=np.zeros(actions, bool),
+        inferior=np.zeros(replies, bool),
+        **aim,
+    )
+    exact = exact_tableau(own, clock), exact_tableau(partner, clock)
+    rounded = () if is_small(actions, replies) else tuple(map(rounded_tableau, (own, partner)))
+    while search.pending:
+        clock.check()
+        if search.pending + most_children > len(search.jobs):
+            search.jobs = np.concatenate([search.jobs, search.jobs])
+        outcome, tableaux = _IN_DOUBT, rounded
+        if rounded:
+            outcome = _visit_many(search, *rounded, 1 + _SLICE // (actions * replies))
+        if outcome == _IN_DOUBT:
+            outcome, tableaux = _visit(search, *exact), exact
+        if outcome == _FOUND:
+            yield tableaux[_OWN], tableaux[_PARTNER]
+        else:
+            clock.advance(search.visited)
+            search.visited = 0
+
+
+@compiled
+def _visit_many(search: Search, own: Tableau, partner: Tableau, most: int) -> int:
+    """Work until there is something for Python to do."""
+    room = len(search.jobs) - len(search.played) - len(search.inferior)
+    for _ in range(most):
+        outcome = _visit(search, own, partner)
+        if outcome != _NOTHING or not 0 < search.pending <= room:
+            return outcome
+    return _NOTHING
+
+
+@helper
+def _visit(search: Search, own: Tableau, partner: Tableau) -> int:
+    """Replace the last job by its children; or, if in doubt, leave the stack as it was."""
+    pending = search.pending
+    search.pending -= 1
+    _copy(search.jobs[pending - 1], search.job)
+    partner.in_doubt = False
+    found = _visit_own(search, own) and (search.seeks_ties or _visit_partner(search, partner))
+    if found and not search.seeks_ties:
+        read_point(own)
+        read_point(partner)
+    if own.in_doubt or partner.in_doubt:
+        _copy(search.job, search.jobs[pending - 1])
+        search.pending = pending
+        return _IN_DOUBT
+    search.visited += 1
+    return _FOUND if found else _NOTHING
+
+
+@helper
+def _visit_own(search: Search, own: Tableau) -> bool:
+    """Go to the job's basis of `P`, and say whether its vertex deserves a closer look."""
+    _fill_own(own)
+    if search.zero_sum:
+        simplex.maximise(own)
+        simplex.root_on_optimal_face(own)
+    else:
+        aim_here(own)
+    if not simplex.move_to(own, search.job[_OWN]):
+        return False
+    if not search.job[_PARTNER].any():
+        _push_children(search, own, _OWN)
+
+    played, inferior, tied = search.played, search.inferior, False
+    played.fill(False)
+    inferior.fill(False)
+    for row in range(1, own.height):
+        action = own.actions[own.basic[row]]
+        if own.entries[row][BOUNDS] == 0:
+            tied = True
+        elif action >= 0:
+            played[action] = True
+        else:
+            inferior[~action] = True
+    if search.seeks_ties:
+        return tied
+    return played.any() and simplex.is_first_basis(own)
+
+
+@helper
+def _visit_partner(search: Search, partner: Tableau) -> bool:
+    """Go to the job's basis of the face of `Q`, and say whether it is a new vertex there."""
+    _fill_partner(search, partner)
+    simplex.maximise(partner)
+    if partner.in_doubt or partner.entries[COSTS][BOUNDS] < 0:
+        return False
+    simplex.root_on_optimal_face(partner)
+    if not simplex.move_to(partner, search.job[_PARTNER]):
+        return False
+    _push_children(search, partner, _PARTNER)
+    return simplex.is_first_basis(partner)
+
+
+@helper
+def _fill_own(own: Tableau) -> None:
+    """The program on `P` that maximises the total weight."""
+    entries, payoffs, actions = own.entries, own.payoffs, len(own.point)
+    entries[COSTS][BOUNDS] = 0
+    for action in range(actions):
+        entries[COSTS][action + 1], own.free[action + 1] = -1, action
+    for reply in range(len(payoffs)):
+        entries[reply + 1][BOUNDS] = 1
+        for action in range(actions):
+            entries[reply + 1][action + 1] = payoffs[reply][action]
+    simplex.start_at_origin(own, actions + 1)
+
+
+@helper
+def _fill_partner(search: Search, partner: Tableau) -> None:
+    """The program on `Q` that minimises the slack of the played actions, using best replies."""
+    entries, payoffs, width = partner.entries, partner.payoffs, 1
+    costs = entries[COSTS]
+    costs[BOUNDS] = 0
+    for reply in range(len(search.inferior)):
+        if not search.inferior[reply]:
+            costs[width], partner.free[width] = 0, reply
+            width += 1
+    for action in range(len(payoffs)):
+        row = entries[action + 1]
+        row[BOUNDS] = 1
+        for column in range(1, width):
+            row[column] = payoffs[action][partner.free[column]]
+        if search.played[action]:
+            for column in range(width):
+                costs[column] -= row[column]
+    simplex.start_at_origin(partner, width)
+
+
+@helper
+def _push_children(search: Search, tableau: Tableau, polytope: int) -> None:
+    for column in range(1, tableau.width):
+        row = simplex.row_to_child(tableau, column)
+        if row != NONE:
+            child = search.jobs[search.pending]
+            _copy(search.job, child)
+            simplex.exchange(child[polytope], tableau.basic[row])
+            simplex.exchange(child[polytope], tableau.free[column])
+            search.pending += 1
+
+
+@helper
+def _copy(source: IntMatrix, target: IntMatrix) -> None:
+    for polytope in range(len(source)):
+        for place in range(source.shape[1]):
+            target[polytope, place] = source[polytope, place]
