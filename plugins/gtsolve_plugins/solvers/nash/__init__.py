@@ -1,0 +1,135 @@
+"""A Nash equilibrium under a selection rule, which in the learner makes Hu and Wellman's Nash-Q."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+import gtsolve as gt
+from gtsolve.errors import unknown
+from gtsolve.games.stage import is_constant_sum, to_fractions
+from gtsolve.native import inlined
+from gtsolve.numerics.objectives import Objective, best_pure, ceiling, is_pure_equilibrium
+from gtsolve.numerics.pivoting import NONE
+from gtsolve.solving import give_up, play_pure
+from gtsolve_plugins.solvers.nash.selection import select
+
+_MOST_INDEX = 1000
+_OBJECTIVES = {
+    "welfare": Objective.TOTAL,
+    "player": Objective.ONE,
+    "egalitarian": Objective.LEAST,
+    "kth": Objective.NOTHING,
+    "selfish": Objective.ONE,
+}
+
+
+@dataclass(frozen=True)
+class Nash(gt.Solver):
+    """The Nash equilibrium that a rule selects from all the extreme ones.
+
+    `rule` is one of these, in the original payoffs:
+
+    - "welfare": the highest total payoff.
+    - "player": the highest payoff to `player`, counted from 0.
+    - "egalitarian": the highest payoff to the worse off.
+    - "kth": number `index` (0 to 1000) in the order below, or the last if there are fewer.
+      0 and 1 are Hu and Wellman's first and second Nash.
+    - "selfish": their best-expected Nash. Each player plays its part of its own favourite, so the
+      parts together need not be an equilibrium.
+
+    The order puts equilibria with fewer actions in use first, then those with more weight on
+    earlier actions. It also breaks ties, except that a constant-sum game with no pure equilibrium
+    gets a fixed one of its mixed ones. The answer depends on the payoffs alone, so separate agents
+    with the same payoffs agree. Payoffs within 1e-11 of a player's range count as equal.
+
+    A game of any size is answered if a pure equilibrium attains the rule's upper bound, or if it is
+    constant-sum and the rule is not "kth". Otherwise all equilibria are enumerated, and the game is
+    refused if it has over 256 actions in all, or if what is left once strictly dominated actions
+    are removed has over 62 in all, over 16 for each player, or over 131,072 vertices to visit.
+
+    With other than two players, the rule selects among the pure equilibria only. If there is none,
+    `logit` answers, and `Solution.solver` says so.
+    """
+
+    rule: Literal["welfare", "player", "egalitarian", "kth", "selfish"] = "welfare"
+    player: int = 0
+    index: int = 0
+
+    name = "nash"
+    aliases = ("nash-q",)
+    concept = gt.Concept.NASH
+    fallback = "gtsolve/logit"
+
+    def __post_init__(self) -> None:
+        if self.rule not in _OBJECTIVES:
+            raise unknown("rule of nash:", self.rule, _OBJECTIVES)
+        if self.player < 0:
+            raise gt.InputError(f"The option player of nash counts from 0, but is {self.player}.")
+        if not 0 <= self.index <= _MOST_INDEX:
+            raise gt.InputError(
+                f"The option index of nash must be from 0 to {_MOST_INDEX}, not {self.index}."
+            )
+        for option, rule in (("player", "player"), ("index", "kth")):
+            if getattr(self, option) and self.rule != rule:
+                raise gt.InputError(f"The option {option} of nash needs rule={rule!r}.")
+
+    @property
+    def selfish(self) -> bool:  # type: ignore[override]
+        return self.rule == "selfish"
+
+    @property
+    def goal(self) -> int:
+        return _OBJECTIVES[self.rule]
+
+    def misfit(self, players: int, zero_sum: bool) -> str | None:
+        if self.player >= players:
+            return f"its option player is {self.player}, and the players are 0 to {players - 1}"
+        return None
+
+    @gt.compiled
+    def update(self, stage: gt.Stage) -> None:
+        payoffs, actions = stage.payoffs, stage.actions
+        player = stage.player if self.selfish else self.player
+        if self.goal == Objective.NOTHING:
+            cell = _kth_pure(stage, self.index)
+        else:
+            is_settled = len(actions) != 2 or is_constant_sum(payoffs)
+            floor = -np.inf if is_settled else ceiling(payoffs, self.goal, player)
+            cell = best_pure(payoffs, actions, self.goal, player, floor)
+        if cell != NONE:
+            _play_cell(stage, cell)
+        elif len(actions) != 2 or not select(
+            payoffs, actions, self.goal, player, self.index, False, stage.strategies
+        ):
+            give_up(stage)
+
+    def recover(self, stage: gt.Stage) -> None:
+        if len(stage.actions) == 2:
+            payoffs = to_fractions(stage.payoffs, shortest=False)
+            player = stage.player if self.selfish else self.player
+            select(payoffs, stage.actions, self.goal, player, self.index, True, stage.strategies)
+
+
+@inlined
+def _kth_pure(stage: gt.Stage, index: int) -> int:
+    """Pure equilibrium number `index`. If there are fewer, and only they compete, the last one."""
+    last = NONE
+    for cell in range(stage.payoffs.shape[1]):
+        if is_pure_equilibrium(stage.payoffs, stage.actions, cell):
+            if index == 0:
+                return cell
+            last, index = cell, index - 1
+    return NONE if len(stage.actions) == 2 else last
+
+
+@inlined
+def _play_cell(stage: gt.Stage, cell: int) -> None:
+    for player in range(len(stage.actions) - 1, -1, -1):
+        cell, action = divmod(cell, stage.actions[player])
+        play_pure(stage, player, action)
+
+
+@gt.hookimpl
+def gtsolve_solvers() -> list[gt.Solver]:
+    return [Nash()]
