@@ -1,0 +1,26 @@
+"""Telling the three layouts of a sheet apart."""
+
+from typing import Any
+
+from gtsolve.errors import InputError
+from gtsolve.formats import grid, long_table, stochastic_table
+from gtsolve.formats.readers import DecimalMark, Game, Shortfall
+from gtsolve.formats.sheet import Sheet
+from gtsolve.formats.table import Table, find_header
+from gtsolve.games import as_stochastic
+
+_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ",", None: None}
+
+
+def game(sheet: Sheet, decimal: DecimalMark, discount: Any, shortfall: Shortfall) -> Game:
+    """The game on a sheet. A stage game that is given a discount is repeated."""
+    if not sheet.rows:
+        raise InputError("The file is empty.")
+    mark, header = _MARKS[decimal], find_header(sheet.rows)
+    if header is None:
+        stage = grid.game(sheet, mark)
+    elif stochastic_table.has_states(table := Table(sheet, header)):
+        return stochastic_table.game(table, mark, discount, shortfall)
+    else:
+        stage = long_table.game(table, mark)
+    return stage if discount is None else as_stochastic(stage, discount)

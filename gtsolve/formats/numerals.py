@@ -1,0 +1,166 @@
+"""Numbers as people write them, read exactly.
+
+A `StageGame` takes a float for its shortest decimal. So a number is held as a float when that
+decimal is what was written, and as a Fraction otherwise.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gtsolve.errors import InputError
+from gtsolve.formats.readers import option
+from gtsolve.games import StageGame
+from gtsolve.games.inputs import LARGEST
+
+MAX_DIGITS = 1000
+"""The most characters in a number, and the largest exponent."""
+
+TYPOGRAPHY = str.maketrans(
+    dict.fromkeys("\u2212\u2010\u2011\u2012\u2013\u2014\uff0d", "-")
+    | dict.fromkeys("\u00a0\u2009\u202f\u2019'", " ")
+    | dict.fromkeys("$€£¥")
+    | dict(zip("\u2044\uff0b\uff0c\uff0e\uff0f\uff08\uff09\uff1b", "/+,./();"))
+)
+DATE = re.compile(
+    r"\d{1,4}([-/.])\d\d?\1\d{1,4}( [\d:.]+)?|\d\d?[-. ]+[^\W\d]{3}\.?|[^\W\d]{3}[- ]\d\d?"
+    r"|\d\d?:\d\d(:\d\d)?"
+)
+DATE_ADVICE = (
+    "A spreadsheet turns entries such as 1/3 into dates: format the cells as text and retype them."
+)
+FORMULA_ADVICE = "The formula has no stored result: open the file in a spreadsheet and save it."
+
+_FLOAT_DIGITS = 15  # every decimal of so many digits is the shortest for its float
+_SMALLEST = 1e-300  # further down, floats lose digits
+_DECIMAL = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE]([-+]?\d+))?")
+_RATIO = re.compile(r"([-+]?\d+) ?/ ?(\d+)")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([ ,.])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d*)?")
+_EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
+
+Place = Callable[[int], str]
+"""Names where the text with a given index stands in the file."""
+
+
+def parse(
+    texts: Sequence[str], place: Place, mark: str | None = None, exact: bool = True
+) -> NDArray[Any]:
+    """The numbers in `texts`: floats, with Fractions where `exact` needs them.
+
+    `mark` is the decimal mark, which only numbers such as 1,234 need. By default the other
+    numbers must show it.
+    """
+    values = np.full(len(texts), np.nan)
+    if mark != ",":
+        with suppress(ValueError):
+            values = np.fromiter(map(float, texts), float, len(texts))
+    lengths = np.fromiter(map(len, texts), int, len(texts))
+    sizes = np.abs(values)
+    doubtful = ~(sizes < LARGEST)
+    if exact:
+        doubtful |= (lengths > _FLOAT_DIGITS) | ((sizes < _SMALLEST) & (lengths >= len("1e-300")))
+    indices = np.flatnonzero(doubtful).tolist()
+    found: dict[str, Any] = dict.fromkeys(texts[index] for index in indices)
+    marks = {mark} if mark else _marks_shown(list(found))
+    for text in found:
+        try:
+            found[text] = _number(text, marks, declared=mark is not None)
+        except ValueError as error:
+            raise InputError(f"{place(texts.index(text))} {error}") from None
+    if exact and any(type(value) is Fraction for value in found.values()):
+        values = values.astype(object)
+    values[indices] = [found[texts[index]] for index in indices]
+    return values
+
+
+def _marks_shown(texts: list[str]) -> set[str]:
+    """The decimal marks of those numbers that can be read in only one way."""
+    if "," not in "".join(texts).translate(TYPOGRAPHY):
+        return {"."}
+    tidy = (text.translate(TYPOGRAPHY).strip() for text in texts)
+    plain = (_ungrouped(text) for text in tidy if not _EITHER.fullmatch(text))
+    return {mark for text in plain for mark in ".," if mark in text}
+
+
+def _ungrouped(text: str) -> str:
+    grouped = _GROUPED.fullmatch(text)
+    return text.replace(grouped[1], "") if grouped else text
+
+
+def _number(text: str, marks: set[str], declared: bool) -> float | Fraction:
+    if len(text) > MAX_DIGITS:
+        raise ValueError(f"has {len(text):,} characters; a number may have {MAX_DIGITS:,}.")
+    with suppress(ValueError):
+        if repr(value := float(text)) == text and abs(value) < LARGEST and marks == {"."}:
+            return value
+    tidy = text.translate(TYPOGRAPHY).strip()
+    digits = _with_point(tidy.removesuffix("%").rstrip(), marks, declared)
+    if ratio := _RATIO.fullmatch(digits):
+        if not int(ratio[2]):
+            raise ValueError(f"is {text!r}, a division by zero.")
+        number = Fraction(int(ratio[1]), int(ratio[2]))
+    elif decimal := _DECIMAL.fullmatch(digits):
+        if abs(int(decimal[1] or 0)) > MAX_DIGITS:
+            raise ValueError(f"is {text!r}, whose exponent is beyond ±{MAX_DIGITS}.")
+        number = Fraction(Decimal(digits))
+    else:
+        raise ValueError(_complaint(text))
+    if abs(number.numerator) > int(LARGEST + LARGEST / 2**52) * number.denominator:
+        raise ValueError(f"is {text!r}, which is beyond ±{LARGEST:g}.")
+    return _simplest(number / 100 if tidy.endswith("%") else number)
+
+
+def _with_point(text: str, marks: set[str], declared: bool) -> str:
+    """`text` with a decimal point, and nothing between the thousands."""
+    if either := _EITHER.fullmatch(text):
+        as_decimal, as_whole = text.replace(",", "."), text.replace(either[1], "")
+        if marks == {either[1]}:
+            return as_decimal
+        if declared or marks == {"."}:
+            return as_whole
+        raise ValueError(
+            f"is {text!r}, which could be {as_decimal} or {as_whole}. Give the decimal mark: "
+            f"{option('decimal', 'point')} or {option('decimal', 'comma')}."
+        )
+    text = _ungrouped(text)
+    return text.replace(",", ".") if "," in marks else text
+
+
+def _simplest(number: Fraction) -> float | Fraction:
+    rounded = float(number)
+    same = Decimal(repr(rounded)).as_integer_ratio() == number.as_integer_ratio()
+    return rounded if same else number
+
+
+def _complaint(text: str) -> str:
+    if not text:
+        return "is empty, but needs a number."
+    advice = ""
+    if DATE.fullmatch(text):
+        advice = f" {DATE_ADVICE}"
+    elif text.startswith("="):
+        advice = f" {FORMULA_ADVICE}"
+    elif re.fullmatch(r"\([\d.,]+\)|[\d.,]+-", text):
+        advice = " Write a negative number with a minus sign in front."
+    return f"is {text[:60]!r}, not a number.{advice}"
+
+
+def spell(number: float | Fraction) -> str:
+    """Text that `parse` reads as exactly this number."""
+    if isinstance(number, float):
+        return repr(number + 0.0).removesuffix(".0")
+    if isinstance(simplest := _simplest(number), float):
+        return spell(simplest)
+    if max(abs(number.numerator), number.denominator) >= 10 ** (MAX_DIGITS // 2 - 1):
+        raise InputError(f"A payoff near {float(number):g} has too many digits for a file.")
+    return str(number)
+
+
+def spell_payoffs(game: StageGame) -> NDArray[np.object_]:
+    return np.frompyfunc(spell, 1, 1)(game.exact)

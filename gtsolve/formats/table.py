@@ -1,0 +1,182 @@
+"""Tables with a row for each action profile, and `a_<player>` and `u_<player>` columns."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gtsolve.errors import InputError
+from gtsolve.formats import labels, numerals
+from gtsolve.formats.sheet import SEARCHED_ROWS, Row, Sheet, place, rectangle, without_notes
+from gtsolve.games.dynamics import offsets
+from gtsolve.limits import require_memory
+from gtsolve.native import Ints
+
+MAX_PLAYERS = 30
+"""NumPy can index arrays of little more than so many axes."""
+
+_PLAYER_COLUMN = re.compile(r"([au])[_ ]\s*(.+)", re.IGNORECASE | re.DOTALL)
+
+
+def key(name: str) -> str:
+    """A column's name, whatever its letter case, and with `_` for a space."""
+    return re.sub(r"[\s_]+", "_", name.casefold())
+
+
+def find_header(rows: Sequence[Row]) -> int | None:
+    """The index of the row that names the columns, if this is such a table."""
+    for index, row in enumerate(rows[:SEARCHED_ROWS]):
+        if " \\ " in row.filled[0] and not _PLAYER_COLUMN.match(row.filled[0]):
+            if len(row.filled) > 1:
+                return None  # the corner of a grid
+            continue
+        names = set(map(key, row.filled))
+        paired = any(name.startswith("a_") and f"u{name[1:]}" in names for name in names)
+        prefixes = {cell[:2].lower() for cell in row.filled}
+        if paired or {"a_", "u_"} <= prefixes or ("state" in names and "a_" in prefixes):
+            return index
+    return None
+
+
+class Table:
+    """The cells under a header, by column."""
+
+    def __init__(self, sheet: Sheet, header: int) -> None:
+        self.title = sheet.title(sheet.rows[:header])
+        self._header, *rows = without_notes(sheet.rows[header:])
+        if not rows:
+            raise InputError(f"There are no rows under the header in row {self._header.number}.")
+        self.names = self._header.cells
+        self._columns: dict[str, list[int]] = {}
+        for column, name in enumerate(self.names):
+            self._columns.setdefault(key(name), []).append(column)
+        width = len(self.names)
+        rows = [row if len(row.cells) <= width else self._narrowed(row) for row in rows]
+        self.cells = rectangle(rows, width)
+        self.row_numbers = np.array([row.number for row in rows])
+        self.players, self.action_columns, self.payoff_columns = self._players()
+
+    def _narrowed(self, row: Row) -> Row:
+        """A row that is too long, if the cause is an unquoted list of next states."""
+        last = len(self.names) - 1
+        if key(self.names[last]) != "to_state" or not all(":" in each for each in row.cells[last:]):
+            raise InputError(
+                f"{place(row.number, len(row.cells) - 1)} is {row.cells[-1][:60]!r}, but that "
+                "column has no name. If a cell holds the separator, put it in quotes."
+            )
+        return Row(row.number, (*row.cells[:last], ", ".join(row.cells[last:])))
+
+    def _players(self) -> tuple[list[str], list[int], list[int]]:
+        matches = [match for match in map(_PLAYER_COLUMN.fullmatch, self.names) if match]
+        # "A note" is an extra column, but "a_note" lacks its partner.
+        matches = [each for each in matches if each[0][1] == "_" or self._is_paired(each[2])]
+        for match in matches:
+            self.required(f"a_{match[2]}")
+        players = [match[2] for match in matches if match[1] in "aA"]
+        if len(players) > MAX_PLAYERS:
+            raise InputError(f"There are {len(players)} players; the limit is {MAX_PLAYERS}.")
+        actions, payoffs = ([self.required(f"{kind}_{each}") for each in players] for kind in "au")
+        return players, actions, payoffs
+
+    def _is_paired(self, player: str) -> bool:
+        return all(key(f"{kind}_{player}") in self._columns for kind in "au")
+
+    def find(self, name: str) -> int | None:
+        columns = self._columns.get(key(name), [])
+        if len(columns) > 1:
+            raise InputError(f"{place(self._header.number, columns[1])} repeats the name {name}.")
+        return columns[0] if columns else None
+
+    def required(self, name: str) -> int:
+        if (column := self.find(name)) is None:
+            raise InputError(f"The header in row {self._header.number} has no column {name}.")
+        return column
+
+    def place(self, row: int, column: int) -> str:
+        return f"Row {self.row_numbers[row]}, column {self.names[column]}"
+
+    def drop(self, row: int) -> None:
+        self.cells = np.delete(self.cells, row, axis=0)
+        self.row_numbers = np.delete(self.row_numbers, row)
+
+    def numbers(self, columns: Sequence[int], mark: str | None, exact: bool) -> NDArray[Any]:
+        """The numbers in some columns, by row and column."""
+        width = len(columns)
+
+        def where(index: int) -> str:
+            return self.place(index // width, columns[index % width])
+
+        texts = self.cells[:, columns].ravel().tolist()
+        return numerals.parse(texts, where, mark, exact).reshape(-1, width)
+
+    def labels(self, column: int) -> tuple[list[str], Ints]:
+        """A column's labels in order of first appearance, and which of them each row has."""
+        texts = self.cells[:, column].tolist()
+        codes = {text: code for code, text in enumerate(dict.fromkeys(texts))}
+        if "" in codes:
+            raise InputError(f"{self.place(texts.index(''), column)} is empty, but needs a label.")
+        return list(codes), np.fromiter(map(codes.__getitem__, texts), np.int64, len(texts))
+
+
+class Profiles(NamedTuple):
+    actions: list[Sequence[Any]]
+    legal: list[NDArray[np.bool_]]
+    rows: Ints
+    """The table's row for each cell of the game."""
+
+
+def profiles(table: Table, states: Ints) -> Profiles:
+    """Sort the rows, given each one's state. Every state needs each of its profiles once."""
+    n_states = int(states.max()) + 1
+    actions, legal = [], []
+    position, sizes = np.zeros(len(states), np.int64), np.ones(n_states)
+    for column in table.action_columns:
+        names, codes = table.labels(column)
+        require_memory(2 * n_states * len(names), f"A game with {len(names):,} different actions")
+        pairs, rank = np.unique(states * len(names) + codes, return_inverse=True)
+        counts = np.bincount(pairs // len(names))
+        position = position * counts[states] + rank - offsets(counts)[states]
+        sizes *= counts
+        legal.append(np.zeros((n_states, len(names)), bool))
+        legal[-1][states, codes] = True
+        actions.append(labels.restored(names))
+    if (wrong := sizes != np.bincount(states)).any():
+        raise _fault(table, np.flatnonzero(states == wrong.argmax()))
+    cells = offsets(sizes.astype(np.int64))[states] + position
+    if (repeated := np.bincount(cells)[cells] > 1).any():
+        raise _fault(table, np.flatnonzero(states == states[repeated.argmax()]))
+    return Profiles(actions, legal, np.argsort(cells))
+
+
+def _fault(table: Table, rows: Ints) -> InputError:
+    """The error for the rows of one state, among which a profile is repeated or missing."""
+    state = table.find("state")
+    where = "" if state is None else f" in state {table.cells[rows[0], state]!r}"
+    played = table.cells[np.ix_(rows, table.action_columns)]
+    seen: dict[tuple[str, ...], int] = {}
+    for number, profile in zip(table.row_numbers[rows].tolist(), map(tuple, played.tolist())):
+        if (first := seen.setdefault(profile, number)) != number:
+            return InputError(f"Row {number} repeats the profile {profile}{where} of row {first}.")
+    counts = [Counter(column) for column in played.T.tolist()]
+    missing = next(profile for profile in product(*counts) if profile not in seen)
+    # The rarest action is the likeliest to be a slip, and its row is near any that was left out.
+    player = min(range(len(counts)), key=lambda each: counts[each][missing[each]])
+    row = rows[played[:, player].tolist().index(missing[player])]
+    columns = table.action_columns + ([] if state is None else [state])
+    alike = (labels.look_alikes(dict.fromkeys(table.cells[:, each].tolist())) for each in columns)
+    advice = "".join(f" Are {pair[0]!r} and {pair[1]!r} the same?" for pair in alike if pair)
+    return InputError(
+        f"There is no row for the profile {missing}{where}. "
+        f"{table.place(row, table.action_columns[player])} brings in {missing[player]!r}.{advice}"
+    )
+
+
+def player_columns(players: Sequence[str], *kinds: str) -> list[str]:
+    """Such as `a_Ann, a_Bob, u_Ann, u_Bob`."""
+    names = labels.spelled(players, "players")
+    labels.spelled((key(f"a_{name}") for name in names), "players' columns")
+    return [f"{kind}_{name}" for kind in kinds for name in names]

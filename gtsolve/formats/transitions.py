@@ -1,0 +1,176 @@
+"""The transitions of a stochastic game's table: a `to_state` column, or `phi_<state>` columns."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from gtsolve.errors import InputError, unknown
+from gtsolve.formats import numerals
+from gtsolve.formats.readers import Shortfall, option
+from gtsolve.formats.table import Table
+from gtsolve.games import END, Dynamics
+from gtsolve.games.inputs import SLACK
+from gtsolve.native import Bools, Floats, Ints
+
+_NOISE = 1e-12  # what adding floats may leave
+_PHI = re.compile(r"phi[_ ]\s*(.+)", re.IGNORECASE | re.DOTALL)
+# The comma of "a: 0,5, b: 0,5" is a decimal one, but not that of "1: 0,2: 1".
+_CHANCE = re.compile(r"\s*(\d++,\d++(?=\s*(?:[,;]|$))|[^,;]*+)\s*[,;]?\s*")
+
+Outcomes = tuple[Ints, Ints, Floats]
+"""The row, the next state and the probability of each outcome."""
+
+
+def phi_columns(table: Table) -> dict[int, str]:
+    matches = enumerate(map(_PHI.fullmatch, table.names))
+    return {column: match[1] for column, match in matches if match}
+
+
+def outcomes(table: Table, states: list[str], shortfall: Shortfall) -> Outcomes:
+    """Every row's outcomes. What their probabilities lack of 1 is the chance that the game ends."""
+    column, phi = table.find("to_state"), phi_columns(table)
+    if (column is None) == (not phi):
+        raise InputError("The header needs a to_state column or phi_<state> columns, but not both.")
+    codes = {state: code for code, state in enumerate(states)}
+    found = _from_phi(table, phi, codes) if column is None else _from_lists(table, column, codes)
+    rows, after, chances = (part[found[2] > 0] for part in found)
+    stated = optional_numbers(table, "end")
+    totals = np.bincount(rows, chances, len(table.cells)) + np.nan_to_num(stated)
+    ends = _ends(table, totals, _may_be_rounding(rows, chances, totals), stated, shortfall)
+    totals = np.bincount(rows, chances, len(ends)) + ends
+    totals[np.abs(totals - 1) < _NOISE] = 1
+    ending = np.flatnonzero(ends)
+    rows = np.concatenate([rows, ending])
+    after = np.concatenate([after, np.full(len(ending), END)])
+    return rows, after, np.concatenate([chances, ends[ending]]) / totals[rows]
+
+
+def _ends(
+    table: Table, totals: Floats, rounded: Bools, stated: Floats, shortfall: Shortfall
+) -> Floats:
+    """Each row's chance that the game ends."""
+    gap, unstated = 1 - totals, np.isnan(stated)
+    negligible = (np.abs(gap) <= _NOISE) | ((np.abs(gap) <= SLACK) & (rounded | (gap < 0)))
+    whole = negligible | (rounded & (shortfall == "rescale"))
+    faulty = ~whole & ((gap < 0) | ~unstated | (rounded & (shortfall is None)))
+    if faulty.any():
+        row = int(faulty.argmax())
+        advice = ""
+        if rounded[row]:
+            advice = f" That may be rounding: write 1/3, or give {option('shortfall', 'rescale')}."
+            if gap[row] > 0 and unstated[row]:
+                advice += f" If the game ends otherwise, give {option('shortfall', 'end')}."
+        raise InputError(
+            f"The probabilities in row {table.row_numbers[row]} sum to {totals[row]:.9g}, "
+            f"{'more' if gap[row] < 0 else 'less'} than 1.{advice}"
+        )
+    return np.where(unstated, np.where(whole, 0, gap), stated)
+
+
+def _may_be_rounding(rows: Ints, chances: Floats, totals: Floats) -> Bools:
+    """Whether probabilities that sum to 1 could round to each row's, as thirds do to 0.33."""
+    counts = np.bincount(rows, minlength=len(totals))
+    gap = np.abs(1 - totals)
+    possible = gap <= SLACK
+    for decimals in range(9, 0, -1):
+        short = np.bincount(rows, np.round(chances, decimals) != chances, len(totals)) == 0
+        # 0.33 and 0.66 may have been cut short, but 0.5 and 0.4 are surely meant.
+        reach = counts * 10.0**-decimals / 2 + (_NOISE if decimals > 1 else -_NOISE)
+        possible |= short & (gap <= reach)
+    return possible & (counts > 1)
+
+
+def optional_numbers(table: Table, name: str) -> Floats:
+    """A column that may be absent, with NaN for its empty cells."""
+    values = np.full(len(table.cells), np.nan)
+    if (column := table.find(name)) is not None:
+        rows = np.flatnonzero(table.cells[:, column] != "")
+        texts = table.cells[rows, column].tolist()
+        values[rows] = _not_negative(texts, lambda index: table.place(rows[index], column))
+    return values
+
+
+def _not_negative(texts: list[str], place: numerals.Place) -> Floats:
+    """Numbers such as probabilities, in which a comma can only be a decimal mark."""
+    if "," in "".join(texts):
+        texts = [text.replace(",", ".") for text in texts]
+    values = numerals.parse(texts, place, ".", exact=False)
+    if (negative := values < 0).any():
+        index = int(negative.argmax())
+        raise InputError(f"{place(index)} is {texts[index]}, which is negative.")
+    return values
+
+
+def _from_phi(table: Table, phi: dict[int, str], codes: dict[str, int]) -> Outcomes:
+    folded = {state.casefold(): code for state, code in codes.items()}
+    columns: dict[int, int] = {}
+    for column, name in phi.items():
+        if (code := codes.get(name, folded.get(name.casefold()))) is None:
+            raise InputError(f"Column {table.names[column]}: {unknown('state', name, codes)}")
+        if columns.setdefault(code, column) != column:
+            raise InputError(f"There are two columns for {table.names[column]}.")
+    for state, code in codes.items():
+        if code not in columns:
+            raise InputError(f"The header has no column phi_{state}.")
+    order = [columns[code] for code in range(len(codes))]
+
+    def place(index: int) -> str:
+        return table.place(index // len(order), order[index % len(order)])
+
+    chances = _not_negative(table.cells[:, order].ravel().tolist(), place)
+    return (*np.divmod(np.arange(len(chances)), len(order)), chances)
+
+
+def _from_lists(table: Table, column: int, codes: dict[str, int]) -> Outcomes:
+    rows: list[int] = []
+    after: list[int] = []
+    texts: list[str] = []
+    for row, cell in enumerate(table.cells[:, column].tolist()):
+        try:
+            entries = {codes[cell]: "1"} if cell in codes else _entries(cell, codes)
+        except InputError as error:
+            raise InputError(f"{table.place(row, column)}: {error}") from None
+        rows += [row] * len(entries)
+        after += entries
+        texts += entries.values()
+    chances = _not_negative(
+        texts, lambda index: f"A probability in {table.place(rows[index], column).lower()}"
+    )
+    return np.array(rows, np.int64), np.array(after, np.int64), chances
+
+
+def _entries(cell: str, codes: dict[str, int]) -> dict[int, str]:
+    """The probability of each state in `a: 0.5, b: 0.5`, which may be in braces."""
+    if cell.startswith("{") and cell.endswith("}"):
+        cell = cell[1:-1].strip()
+    if not cell:
+        return {}
+    label, *pieces = cell.split(":")
+    entries: dict[int, str] = {}
+    for piece in pieces or ["1"]:
+        name = label.strip()
+        if name not in codes and (name := name.strip("\"' ")) not in codes:
+            raise unknown("state", name[:60], list(codes)[:1000])
+        if codes[name] in entries:
+            raise InputError(f"The state {name!r} is listed twice.")
+        chance: re.Match[str] = _CHANCE.match(piece)  # type: ignore[assignment]
+        entries[codes[name]], label = chance[1].strip(), piece[chance.end() :]
+    if label:
+        raise InputError(f"{label[:60]!r} has no probability. Write 'a: 0.5, b: 0.5'.")
+    return entries
+
+
+def spelled(dynamics: Dynamics, states: Sequence[str]) -> Iterator[tuple[str, float]]:
+    """Each cell's `to_state`, and its chance that the game ends."""
+    after, chances = dynamics.next_state.tolist(), dynamics.probability.tolist()
+    for first, last in pairwise(dynamics.outcome_start.tolist()):
+        merged: dict[int, float] = {}
+        for state, chance in zip(after[first:last], chances[first:last]):
+            merged[state] = merged.get(state, 0.0) + chance
+        end = merged.pop(END, 0.0)
+        if len(merged) == 1 and not end:
+            yield states[next(iter(merged))], end
+        else:
+            yield ", ".join(f"{states[state]}: {each!r}" for state, each in merged.items()), end
