@@ -36,7 +36,7 @@ def grid_world(
     """
     drawn = Map(map, "SG")
     goals = drawn.some("G", "a goal")
-    starts = None if random_start else [[cell] for cell in drawn.some("S", "a start")]
+    starts = [] if random_start else [[cell] for cell in drawn.some("S", "a start")]
     marks = drawn.marks | dict.fromkeys(goals, "goal")
     details = {"players": ["Agent"], "marks": marks, "title": "Grid world"}
     return _walking_game(drawn, starts, [goals], actions, discount, **details)
@@ -56,7 +56,7 @@ def path_finding(
     drawn = Map(map, _AGENTS + _AGENTS.upper())
     names = [name for name in _AGENTS if drawn.find(name) or drawn.find(name.upper())] or ["a"]
     goals = [drawn.one(name.upper(), f"the goal of agent {name}") for name in names]
-    starts = None
+    starts = []
     if not random_start:
         starts = [[drawn.one(name, f"the start of agent {name}") for name in names]]
     marks = drawn.marks | {goal: f"goal {player}" for player, goal in enumerate(goals)}
@@ -66,7 +66,7 @@ def path_finding(
 
 def _walking_game(
     drawn: Map,
-    starts: Sequence[Sequence[Cell]] | None,
+    starts: Sequence[Sequence[Cell]],
     goals: Sequence[Sequence[Cell]],
     actions: Actions,
     discount: float,
@@ -76,7 +76,7 @@ def _walking_game(
         drawn.shape, grids.FOUR_MOVES if actions == 4 else grids.FIVE_MOVES, drawn.find(WALL)
     )
     walks = [grid.walk(grid.number[cell] for cell in own) for own in goals]
-    for start in starts or ():
+    for start in starts:
         for cell, walk in zip(start, walks):
             if walk[grid.number[cell]] == NO_WAY:
                 raise gt.InputError(f"No way leads from the start at {place(cell)} to its goal.")
@@ -91,7 +91,7 @@ def _walking_game(
         grid,
         reduce(np.logical_and, [steps != NO_WAY for steps in left], grids.apart(squares)),
         _rules(grid, walks, drawn.find(PIT), discount),
-        starts=starts and [[grid.number[cell] for cell in start] for start in starts],
+        starts=[[grid.number[cell] for cell in start] for start in starts],
         over=reduce(np.logical_and, [steps == 0 for steps in left]),
         legal=legal,
         discount=discount,

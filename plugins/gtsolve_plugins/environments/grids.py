@@ -44,7 +44,7 @@ class Grid:
         self.squares = np.argwhere(is_open)
         self.size = len(self.squares)
         self.number = _numbered(is_open)
-        aimed = self.squares[:, None] + list(moves.values())
+        aimed: Indices = self.squares[:, None] + np.array(list(moves.values()), int)
         found = np.pad(self.number, 1, constant_values=END)[aimed[..., 0] + 1, aimed[..., 1] + 1]
         self.can_move = found != END
         self.target = np.where(self.can_move, found, np.arange(self.size)[:, None])
@@ -129,7 +129,7 @@ def grid_game(
     rules: Rules,
     *,
     players: Sequence[str],
-    starts: Sequence[Sequence[int]] | None,
+    starts: Sequence[Sequence[int]],
     marks: Mapping[Cell, str],
     over: Mask | None = None,
     legal: Sequence[Mask] | None = None,
@@ -145,7 +145,7 @@ def grid_game(
     Parameters
     ----------
     exists: for each combination of parts, whether it is a state. Any other ends the game.
-    starts: the parts of the equally likely first states, or None for all that are not terminal.
+    starts: the parts of the equally likely first states; if none, all that are not terminal.
     over: for each combination of parts, whether it is terminal.
     legal: for each player, booleans by square and move. By default all moves are legal.
     actions: for each player, the only moves that it has, in the grid's order.
@@ -166,7 +166,7 @@ def grid_game(
     labels = np.column_stack([*(grid.squares[each] for each in squares), *others]).astype(np.int32)
     positions = labels[:, : 2 * len(players)].reshape(len(labels), -1, 2)
     start = None
-    if starts is not None:
+    if starts:
         start = np.bincount(index[*np.transpose(starts)], minlength=len(labels)) / len(starts)
     return gt.StochasticGame(
         _tabulate(rules, parts, index, masks),
@@ -204,23 +204,22 @@ def _tabulate(
     """Apply the rules to every joint action, a block of states at a time."""
     cells = int(np.prod([mask.sum(axis=1) for mask in legal], axis=0).sum())
     starts = np.zeros(cells + 1, np.int64)
-    columns = np.empty(0, np.int32), np.empty(0), np.empty((0, len(legal)))
+    columns: list[NDArray[Any]] = []
     states_at_once = max(1, _BLOCK // prod(mask.shape[1] for mask in legal))
     done = 0
     for first in range(0, len(legal[0]), states_at_once):
         block = slice(first, first + states_at_once)
         states, *actions = np.nonzero(legal_cells([mask[block] for mask in legal]))
         branches = rules([part[block][states] for part in parts], actions)
-        if not done:  # room for the most that there can be; pages never written cost nothing
+        if not columns:  # room for the most that there can be; pages never written cost nothing
             room = cells * len(branches)
-            columns = np.empty(room, np.int32), np.empty(room), np.empty((room, len(legal)))
+            columns = [np.empty(room, np.int32), np.empty(room), np.empty((room, len(legal)))]
         sizes, *outcomes = _merged(branches, index, len(states))
         starts[done + 1 :][: len(sizes)] = starts[done] + np.cumsum(sizes)
         for column, values in zip(columns, outcomes):
             column[starts[done] :][: len(values)] = values
         done += len(sizes)
-    after, chances, rewards = (column[: starts[-1]] for column in columns)
-    return Dynamics(starts, after, chances, rewards)
+    return Dynamics(starts, *(column[: starts[-1]] for column in columns))
 
 
 def _merged(branches: Sequence[Branch], index: Indices, cells: int) -> list[NDArray[Any]]:

@@ -1,4 +1,4 @@
-"""A defender against an intruder: tag (Isaksson, 2019) and guarding a territory (Schwartz, 2014)."""
+"""A defender and an intruder: tag (Isaksson, 2019) and guarding a territory (Schwartz, 2014)."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
@@ -22,7 +22,7 @@ _TAG_PRIZE = 100  # large, so that the rewards of an episode's steps do not deci
 _INVASION = -10
 
 Payoffs = Callable[[Mask, Mask, Indices], Sequence[Any]]
-"""Both rewards, from whether the intruder arrived, whether it is caught, and how far it has left."""
+"""Both rewards, from whether the intruder arrived or is caught, and its distance to the goal."""
 
 
 def tag_2x2(discount: float = 0.9) -> gt.StochasticGame:
