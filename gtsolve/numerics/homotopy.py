@@ -4,9 +4,15 @@ Each step goes along the tangent, and Newton's method returns to the path at rig
 the path may turn back in temperature. The sign of the Jacobian's determinant orients the tangent,
 which exposes a step that has jumped to another branch. Lengths are the largest relative change in
 any unknown, so a step need not shrink as the game grows.
+
+In a game of many states, each turn that one state makes forces all the others to retrace theirs,
+and the path can grow exponentially long. So a search that has turned back for too long starts again,
+with the furthest point that it reached as the prior: states that had settled stay so, and the rest
+get past their turns. It is more patient each time, and so in the end follows a path all the way.
 """
 
-from math import exp, inf, log, sqrt
+from enum import IntEnum
+from math import exp, inf, log, log10, sqrt
 
 from gtsolve.native import Floats, call_python, compiled, helper, inlined
 from gtsolve.numerics.logit_system import TEMPERATURE, System, linearise, settle, slots_of
@@ -22,25 +28,48 @@ _COLDNESS = 1 / 20  # regret is at most T log(1 / prior), so this share of a tol
 _ROUNDING = 1e-15
 _WORK_BETWEEN_POLLS = 1e7
 
+ATTEMPTS = 100
+_GROWTH = 1.1  # of the patience, from one attempt to the next
+_STEPS, _STEPS_PER_PATIENCE = 2000, 20
+_NOISE = 0.05  # the random share of a prior that is otherwise the furthest point
+
+
+class _Ending(IntEnum):
+    FOUND = 0
+    STALLED = 1
+    LOST = 2
+
 
 @compiled
-def find_nash(system: System, seed: int, hottest: float, tolerance: float, steps: int) -> bool:
+def find_nash(
+    system: System, hottest: float, tolerance: float, patience: int, noise: float
+) -> bool:
     """Leave in `system.chances` strategies with a regret of at most `tolerance`, or say no.
 
-    The path starts from the uniform prior if `seed` is 0, and otherwise from a random one, from
-    which it almost surely has no bifurcation. At `hottest` the equilibrium should be unique.
+    Parameters
+    ----------
+    hottest: a temperature at which the equilibrium is unique, and close to the prior.
+    patience: how many steps the first attempt may take without getting any colder.
+    noise: the share of the first prior that is random, though seeded; the rest is uniform. Later
+        priors are always partly random, and from such a one a path almost surely never branches.
     """
-    _choose_prior(system, seed)
-    found = _follow(system, hottest, _COLDNESS * tolerance, tolerance, steps)
-    if found:
-        _sharpen(system)
-    return found
+    _forget(system)
+    for attempt in range(ATTEMPTS):
+        _choose_prior(system, noise, attempt)
+        waiting = int(patience * _GROWTH**attempt)
+        ending = _follow(system, hottest, _COLDNESS * tolerance, tolerance, waiting)
+        if ending == _Ending.FOUND:
+            _sharpen(system)
+            return True
+        noise = _NOISE if ending == _Ending.STALLED else min(4 * noise or 1.0, 1.0)
+    return False
 
 
 @helper
 def find_nash_nearby(system: System, tolerance: float) -> bool:
     """As `find_nash`, but by Newton's method alone, from the strategies in `system.chances`."""
-    _choose_prior(system, 0)
+    _forget(system)
+    _choose_prior(system, 0.0, 0)
     for agent in range(len(system.slot_start) - 1):
         first, value = slots_of(system, agent)
         system.point[value] = 0.0
@@ -51,60 +80,86 @@ def find_nash_nearby(system: System, tolerance: float) -> bool:
 
 
 @helper
-def find_quantal_response(system: System, hottest: float, temperature: float, steps: int) -> bool:
+def find_quantal_response(
+    system: System, hottest: float, temperature: float, patience: int
+) -> bool:
     """Leave in `system.chances` the first point of the principal branch at `temperature`."""
-    _choose_prior(system, 0)
-    return _follow(system, hottest, temperature, 0.0, steps)
+    _forget(system)
+    _choose_prior(system, 0.0, 0)
+    return _follow(system, hottest, temperature, 0.0, patience) == _Ending.FOUND
 
 
 @helper
-def _follow(system: System, hottest: float, coldest: float, tolerance: float, steps: int) -> bool:
+def _follow(
+    system: System, hottest: float, coldest: float, tolerance: float, patience: int
+) -> _Ending:
     """Trace down to `coldest`, or until a polished point has a regret within `tolerance`."""
     _start(system, max(hottest, coldest))
     orientation = -system.sign
     _drop_anchor(system, orientation)
-    anchor, tangent = system.anchor, system.tangent
     length, next_polish = _LONGEST_STEP, _FIRST_POLISH if tolerance else 0.0
-    for step in range(steps):
-        temperature, cooling = anchor[TEMPERATURE], -tangent[TEMPERATURE]
+    record, record_step = inf, 0
+    for step in range(_STEPS + _STEPS_PER_PATIENCE * patience):
+        temperature, cooling = system.anchor[TEMPERATURE], -system.tangent[TEMPERATURE]
+        if temperature < record:
+            _copy(system.chances, system.furthest)
+        if temperature <= record:
+            record, record_step = temperature, step
         if temperature <= coldest or (temperature <= next_polish and cooling > 0.1 * temperature):
             _leave_anchor(system, (temperature - coldest) / cooling)
             system.point[TEMPERATURE] = coldest
             if _polish(system, tolerance):
-                return True
+                return _Ending.FOUND
             next_polish = temperature / 2
         if not (coldest < temperature < 100 * hottest and length > _SHORTEST_STEP):
+            return _Ending.LOST
+        if step - record_step > patience:
             break
         if cooling > 0:
             length = min(length, (temperature - 0.999 * coldest) / cooling)
-        _leave_anchor(system, length)
-        bend = _correct(system, length)
-        alignment = orientation * system.sign * _alignment(system)
-        if bend < inf and alignment < -0.9 and length < _BIFURCATION_STEP:
-            orientation, alignment = -orientation, -alignment
-        if bend < inf and alignment > 0.7:
-            _drop_anchor(system, orientation)
-            length = min(length * min(_BEND / bend, 3.0), _LONGEST_STEP)
-        else:
-            length /= 2.5
+        length, orientation = _step(system, length, orientation)
         if system.coupled or system.work > _WORK_BETWEEN_POLLS:
             system.work = 0.0
-            call_python(system.poll, step)
-    return False
+            call_python(system.poll, int(log10(temperature)))
+    return _Ending.STALLED
+
+
+@inlined
+def _step(system: System, length: float, orientation: float) -> tuple[float, float]:
+    """Try to move the anchor by `length`. Give the next step's length and orientation."""
+    _leave_anchor(system, length)
+    bend = _correct(system, length)
+    if bend < inf:
+        alignment = orientation * system.sign * _alignment(system)
+        if alignment < -0.9 and length < _BIFURCATION_STEP:
+            orientation, alignment = -orientation, -alignment
+        if alignment > 0.7:
+            _drop_anchor(system, orientation)
+            return min(length * min(_BEND / bend, 3.0), _LONGEST_STEP), orientation
+    return length / 2.5, orientation
 
 
 @helper
-def _choose_prior(system: System, seed: int) -> None:
-    draw = 1 + 7919 * seed
+def _forget(system: System) -> None:
+    for agent in range(len(system.slot_start) - 1):
+        first, value = slots_of(system, agent)
+        for slot in range(first, value):
+            system.furthest[slot] = 1 / (value - first)
+
+
+@helper
+def _choose_prior(system: System, noise: float, seed: int) -> None:
+    """Mix the furthest point with a share of random chances."""
+    draw, prior = 7919 * (seed + 1), system.log_prior
     for agent in range(len(system.slot_start) - 1):
         first, value = slots_of(system, agent)
         total = 0.0
         for slot in range(first, value):
             draw = draw * 48271 % 2147483647  # Park and Miller's generator
-            system.log_prior[slot] = min(seed, 3) * draw / 2147483647
-            total += exp(system.log_prior[slot])
+            prior[slot] = 0.5 + draw / 2147483647
+            total += prior[slot]
         for slot in range(first, value):
-            system.log_prior[slot] -= log(total)
+            prior[slot] = log((1 - noise) * system.furthest[slot] + noise * prior[slot] / total)
 
 
 @inlined
@@ -185,14 +240,14 @@ def _polish(system: System, tolerance: float) -> bool:
 @inlined
 def _sharpen(system: System) -> None:
     """Take an equilibrium on to full precision, unless it is too degenerate for that."""
-    _add(system.point, 0.0, system.point, system.anchor)
+    _copy(system.point, system.anchor)
     _add(system.point, 1.0, system.newton, system.point)
     _add(system.point, -system.point[TEMPERATURE], system.slope, system.point)
     system.point[TEMPERATURE] = _ROUNDING / 100
     regret = system.regret
     linearise(system)
     if not system.regret <= regret:
-        _add(system.anchor, 0.0, system.anchor, system.point)
+        _copy(system.anchor, system.point)
         settle(system)
 
 
@@ -218,6 +273,12 @@ def _dot(system: System, left: Floats, right: Floats) -> float:
     for slot in range(len(left)):
         total += left[slot] * right[slot] * system.weights[slot] ** 2
     return total
+
+
+@helper
+def _copy(source: Floats, out: Floats) -> None:
+    for slot in range(len(out)):
+        out[slot] = source[slot]
 
 
 @helper

@@ -34,6 +34,7 @@ from gtsolve.numerics import lu
 TEMPERATURE = -1
 """A vector's last slot. Before it, each agent has one for each action and one for its value."""
 
+_VECTORS = 10
 _NEGLIGIBLE = -200.0  # the log of a chance that counts as 0, so that products do not turn subnormal
 
 
@@ -56,7 +57,7 @@ class System(Struct):
     couple: Callback
     """Adds to `newton`, `slope` and `sign` what comes of the states' effects on one another."""
     poll: Callback
-    """Called now and then with the number of steps taken. It may raise."""
+    """Called now and then with the temperature's power of ten. It may raise."""
 
     point: Floats
     log_prior: Floats
@@ -85,6 +86,8 @@ class System(Struct):
     tangent: Floats
     weights: Floats
     """What turns a change in a slot into a relative one, at the anchor."""
+    furthest: Floats
+    """The chances at the coldest anchor so far."""
     work: float
     """About how many operations have been done since the last `poll`."""
 
@@ -249,7 +252,9 @@ def _change_variables(system: System) -> None:
 @inlined
 def storage(states: int, players: int, slots: int, block_entries: int) -> tuple[int, int]:
     """How many floats and integers `lay_out` needs. `slots` does not count the temperature."""
-    return 9 * (slots + 1) + block_entries + players, (states + 1) * (players + 2) + slots + players
+    return _VECTORS * (slots + 1) + block_entries + players, (states + 1) * (
+        players + 2
+    ) + slots + players
 
 
 @compiled
@@ -272,10 +277,11 @@ def lay_out(system: System, actions: IntMatrix, floats: Floats, integers: Ints) 
     system.cell = window(integers, (states + 1) * (players + 2), (players,))
     system.swaps = window(integers, (states + 1) * (players + 2) + players, (slots,))
 
-    vectors = window(floats, 0, (9, slots + 1))
+    vectors = window(floats, 0, (_VECTORS, slots + 1))
     system.point, system.anchor, system.tangent = vectors[0], vectors[1], vectors[2]
     system.newton, system.slope, system.weights = vectors[3], vectors[4], vectors[5]
     system.chances, system.logs, system.log_prior = vectors[6], vectors[7], vectors[8]
+    system.furthest = vectors[9]
     system.others = window(floats, vectors.size, (players,))
     system.blocks = window(floats, vectors.size + players, (system.block_start[states],))
 

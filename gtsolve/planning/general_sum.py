@@ -6,13 +6,12 @@ from gtsolve.errors import InputError, SolverError
 from gtsolve.games import END, StochasticGame
 from gtsolve.native import Matrix
 from gtsolve.numerics.coupling import CoupledSystem
-from gtsolve.numerics.homotopy import find_nash
+from gtsolve.numerics.homotopy import ATTEMPTS, find_nash
 from gtsolve.numerics.logit_system import read_strategies
 from gtsolve.progress import Progress
 
 _TOLERANCE = 2e-9
-_PRIORS = 8
-_STEPS, _STEPS_PER_ACTION = 2000, 20
+_PATIENCE = 10
 _LONGEST_HORIZON = 1e6
 
 
@@ -21,18 +20,16 @@ def stationary_equilibrium(game: StochasticGame, progress: Progress) -> list[Mat
     if game.horizon:
         raise InputError("A game with a horizon is solved backwards, for a policy by step.")
 
-    def poll(steps: int) -> None:
+    def poll(power: int) -> None:
         if progress.interrupted:
             raise KeyboardInterrupt
-        progress.advance()
+        progress.advance(note=f"temperature 1e{power}")
 
     coupled = CoupledSystem(game, _unit_rewards(game), poll)
     hottest = game.n_players / max(1 - game.discounts.max(), 1 / _LONGEST_HORIZON)
-    steps = _STEPS + _STEPS_PER_ACTION * int(game.action_counts.sum())
-    for seed in range(1, _PRIORS + 1):
-        if find_nash(coupled.system, seed, hottest, _TOLERANCE, steps * seed):
-            return _strategies(game, coupled)
-    raise SolverError(f"The path to an equilibrium was lost from each of {_PRIORS} priors.")
+    if not find_nash(coupled.system, hottest, _TOLERANCE, _PATIENCE, 1.0):
+        raise SolverError(f"No equilibrium was reached from any of {ATTEMPTS} priors.")
+    return _strategies(game, coupled)
 
 
 def _unit_rewards(game: StochasticGame) -> Matrix:

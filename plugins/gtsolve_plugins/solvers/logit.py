@@ -7,14 +7,13 @@ import numpy as np
 
 import gtsolve as gt
 from gtsolve.native import Floats, Ints, helper, inlined, window
-from gtsolve.numerics.homotopy import find_nash, find_nash_nearby, find_quantal_response
+from gtsolve.numerics.homotopy import ATTEMPTS, find_nash, find_nash_nearby, find_quantal_response
 from gtsolve.numerics.logit_system import System, lay_out, read_strategies, slots_of, storage
 from gtsolve.solving import give_up
 
 _MOST_ACTIONS = 2000
 _TOLERANCE = 2.5e-10
-_PRIORS = 30
-_STEPS, _STEPS_PER_ACTION = 1000, 100
+_PATIENCE, _PATIENCE_PER_ACTION = 300, 30
 _HAS_ANSWERED = 0
 
 
@@ -62,7 +61,7 @@ class Logit(gt.Solver):
     @property
     def system(self) -> System:
         """A workspace for one table. Any call into Python lets Ctrl-C through."""
-        return System(poll=lambda steps: None)
+        return System(poll=lambda _: None)
 
     def memory_size(self, actions: tuple[int, ...]) -> int:
         if sum(actions) > _MOST_ACTIONS:
@@ -83,7 +82,7 @@ class Logit(gt.Solver):
 
     def recover(self, stage: gt.Stage) -> None:
         if self.precision is None:
-            raise gt.SolverError(f"it lost the path from each of {_PRIORS} priors")
+            raise gt.SolverError(f"it lost the path from each of {ATTEMPTS} priors")
         raise gt.SolverError(f"it lost the principal branch before a precision of {self.precision}")
 
 
@@ -94,15 +93,16 @@ def _answer(
     players, size = len(stage.actions), stage.payoffs.size
     system.payoffs = window(floats, 0, (size,))
     lay_out(system, window(stage.actions, 0, (1, players)), floats[size:], integers)
-    steps = _STEPS + _STEPS_PER_ACTION * len(system.point)
+    patience = _PATIENCE + _PATIENCE_PER_ACTION * len(system.point)
+    widest = _scale_payoffs(system, stage, 0.0)
     if precision == inf:
-        _scale_payoffs(system, stage, 0.0)
-        found = _find_any_nash(system, stage, steps)
+        found = _is_near_last_answer(system, stage) or find_nash(
+            system, float(players), _TOLERANCE, patience, 0.0
+        )
     else:
-        unit = _scale_payoffs(system, stage, 0.0)
-        _scale_payoffs(system, stage, unit)
-        temperature = 1 / min(max(precision * unit, 1e-18), 1e300)
-        found = find_quantal_response(system, float(players), temperature, 10 * steps)
+        _scale_payoffs(system, stage, widest)
+        temperature = 1 / min(max(precision * widest, 1e-18), 1e300)
+        found = find_quantal_response(system, float(players), temperature, 100 * patience)
     read_strategies(system, window(stage.strategies, 0, (1, players, stage.strategies.shape[1])))
     stage.memory[_HAS_ANSWERED] = found
     if not found:
@@ -126,18 +126,14 @@ def _scale_payoffs(system: System, stage: gt.Stage, unit: float) -> float:
 
 
 @inlined
-def _find_any_nash(system: System, stage: gt.Stage, steps: int) -> bool:
-    if stage.memory[_HAS_ANSWERED]:
-        for player in range(system.players):
-            first, value = slots_of(system, player)
-            for slot in range(first, value):
-                system.chances[slot] = stage.strategies[player, slot - first]
-        if find_nash_nearby(system, _TOLERANCE):
-            return True
-    for seed in range(_PRIORS):
-        if find_nash(system, seed, float(system.players), _TOLERANCE, steps * (1 + seed)):
-            return True
-    return False
+def _is_near_last_answer(system: System, stage: gt.Stage) -> bool:
+    if not stage.memory[_HAS_ANSWERED]:
+        return False
+    for player in range(system.players):
+        first, value = slots_of(system, player)
+        for slot in range(first, value):
+            system.chances[slot] = stage.strategies[player, slot - first]
+    return find_nash_nearby(system, _TOLERANCE)
 
 
 @gt.hookimpl
