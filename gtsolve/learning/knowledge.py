@@ -30,16 +30,6 @@ class Knowledge:
     keys: Sequence[Key]
     arrays: dict[str, NDArray[Any]]
 
-    @classmethod
-    def copy_of(cls, rows: Rows, keys: Sequence[Key], solver: str, steps: int) -> Self:
-        size = len(keys)
-        cells = rows.cell_start[size]
-        lengths = dict.fromkeys(_BY_ROW, size) | dict.fromkeys(_BY_CELL, cells)
-        lengths |= {"cell_start": size + 1, "payoffs": cells * rows.values.shape[1]}
-        lengths |= {"memory_start": size + 1, "memory": rows.memory_start[size]}
-        arrays = {name: getattr(rows, name)[:length].copy() for name, length in lengths.items()}
-        return cls(solver, View(rows.sees), steps, keys, arrays)
-
     @cached_property
     def row_of(self) -> dict[Key, int]:
         return {key: row for row, key in enumerate(self.keys)}
@@ -74,6 +64,15 @@ class Knowledge:
                 getattr(rows, name)[target] = self.arrays[name][source]
             elif name == "memory" and len(source) and len(target):
                 raise InputError(f"The solver's memory is unlike that of {self.solver}.")
+
+
+def arrays_in_use(rows: Rows, size: int) -> dict[str, NDArray[Any]]:
+    """Views of all that the first `size` rows hold."""
+    cells = rows.cell_start[size]
+    lengths = dict.fromkeys(_BY_ROW, size) | dict.fromkeys(_BY_CELL, cells)
+    lengths |= {"cell_start": size + 1, "payoffs": cells * rows.values.shape[1]}
+    lengths |= {"memory_start": size + 1, "memory": rows.memory_start[size]}
+    return {name: getattr(rows, name)[:length] for name, length in lengths.items()}
 
 
 def _spans(starts: NDArray[np.int64], chosen: NDArray[np.int64], width: int) -> NDArray[Any]:

@@ -62,6 +62,7 @@ def learn(
     if steps is None:
         steps = _default_steps(training, environment)
     run = Run(training, metrics)
+    training.begin()
     return run.resume(
         steps, episodes=episodes, until_stable=until_stable, records=records, progress=progress
     )

@@ -1,6 +1,7 @@
 """One agent in one run: its table, and which row stands for which state."""
 
 from collections.abc import Hashable, Sequence
+from copy import deepcopy
 from itertools import compress
 from typing import Any
 
@@ -12,7 +13,7 @@ from gtsolve.games import StageGame
 from gtsolve.games.inputs import Labels
 from gtsolve.learning import initial
 from gtsolve.learning.agent import Agent
-from gtsolve.learning.knowledge import Key, Knowledge
+from gtsolve.learning.knowledge import Key, Knowledge, arrays_in_use
 from gtsolve.learning.layout import Layout
 from gtsolve.learning.loop import Seat, first_answers
 from gtsolve.learning.sources import Source, States
@@ -57,23 +58,33 @@ class Learner:
         elif new := self._observe(states):
             self._add_rows(new)
 
+    def reopen(self, observations: Sequence[Hashable], legal: Sequence[NDArray[np.bool_]]) -> None:
+        """Add the rows of a stored run, blank, without asking the agent's functions anything."""
+        if len(legal[0]):
+            self.layout.extend(legal)
+        if self.agent.observe:
+            self.observations = list(observations)
+            for row, seen in enumerate(observations):
+                self._rows[seen, self._signature(legal, row)] = row
+
     def watch(self) -> None:
         """Make room for the strategies that stability is measured from."""
         self.seat.settled = grown(self.seat.settled, max(self.table.size, 1))
 
     def knowledge(self, player: int) -> Knowledge:
         keys = [self._key(row) for row in range(self.table.size)]
-        known = Knowledge.copy_of(self.table.rows, keys, self.agent.solver.name, self.seat.steps)
+        arrays = deepcopy(arrays_in_use(self.table.rows, self.table.size))
+        solver = self.agent.solver
+        known = Knowledge(solver.name, solver.view, self.seat.steps, keys, arrays)
         return known.for_opponent() if self.layout.is_foe(player) else known
 
     def _observe(self, states: States) -> States | None:
         """Look up the row of each state's observation. Return the observations that are new."""
         observe: Any = self.agent.observe
-        shown = [states.legal[player] for player in self.layout.shown]
         new: dict[int, Hashable] = {}
         for offset, state in enumerate(states.labels):
             seen = None if states.terminal[offset] else observe(state, self.players[0])
-            legal = b"" if states.terminal[offset] else b"".join([m[offset].data for m in shown])
+            legal = b"" if states.terminal[offset] else self._signature(states.legal, offset)
             try:
                 row = self._rows.setdefault((seen, legal), len(self._rows))
             except TypeError:
@@ -86,6 +97,10 @@ class Learner:
         self.observations.extend(new.values())  # type: ignore[attr-defined]
         masks = [mask[list(new)] for mask in states.legal]
         return States(self.table.size, list(new.values()), masks, states.terminal[list(new)])
+
+    def _signature(self, legal: Sequence[NDArray[np.bool_]], row: int) -> bytes:
+        """States with one observation but other legal actions need rows of their own."""
+        return b"".join([legal[player][row].tobytes() for player in self.layout.shown])
 
     def _add_rows(self, new: States) -> None:
         added = self.layout.extend(new.legal)

@@ -94,6 +94,19 @@ class Run(text.Printable):
         return self.training.source.game
 
     @property
+    def title(self) -> str:
+        return self.training.source.title
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        return self.training.source.players
+
+    @property
+    def solvers(self) -> tuple[str, ...]:
+        """The name of each player's solver."""
+        return tuple(learner.agent.solver.name for learner, _ in self._seats())
+
+    @property
     def states(self) -> Sequence[Hashable]:
         """The states' labels: the game's, or those that were met, in order."""
         return self.training.source.states[:]
@@ -173,7 +186,7 @@ class Run(text.Printable):
         return [by_row(each, player)[each.seat.row_of[:states]] for each, player in self._seats()]
 
     def _headline(self) -> str:
-        title = f" of {self.training.source.title}" if self.training.source.title else ""
+        title = f" of {self.title}" if self.title else ""
         reasons: Mapping[str, str] = {"stable": ", until stable", "interrupted": ", interrupted"}
         fallbacks = f", {self.fallbacks:,} answers by a fallback" if self.fallbacks else ""
         return (
@@ -182,9 +195,5 @@ class Run(text.Printable):
         )
 
     def _rows(self) -> list[Sequence[Any]]:
-        names, rewards = self.training.source.players, self.training.loop.rewards
-        body = [
-            [names[player], learner.agent.solver.name, rewards[player] / max(self.steps, 1)]
-            for learner, player in self._seats()
-        ]
-        return [["player", "solver", "mean reward"], *body]
+        rewards = self.training.loop.rewards / max(self.steps, 1)
+        return [("player", "solver", "mean reward"), *zip(self.players, self.solvers, rewards)]

@@ -48,11 +48,11 @@ class Source:
     """The model, if there is one."""
 
     def connect(self, meet: Callable[[States], None], remember: bool) -> None:
-        """Call `meet` with the states, now or as they appear.
+        """Call `meet` with each state that is discovered from now on.
 
         Unless `remember`, a simulator keeps only the current and the next one.
         """
-        raise NotImplementedError
+        self._meet, self._remember = meet, remember
 
     def _world(self, **fields: Any) -> World:
         players = len(self.players)
@@ -100,11 +100,8 @@ class ModelSource(Source):
             **game.dynamics._asdict(),
         )
 
-    def connect(self, meet: Callable[[States], None], remember: bool) -> None:
-        meet(States(0, self.states, self.game.legal, self.game.terminal))
 
-
-class _DiscoveredSource(Source):
+class DiscoveredSource(Source):
     """Numbers its states as they appear."""
 
     states: list[Hashable]
@@ -115,31 +112,33 @@ class _DiscoveredSource(Source):
         self.discounts = inputs.discounts(discount, len(self.players))
         self.states = []
         self._indices: dict[Hashable, int] = {}
-        self._legal: dict[int, Legal] = {}
+        self.legal: dict[int, Legal] = {}
         self._masks: dict[Legal, list[NDArray[np.bool_]]] = {}
         counts = np.zeros((0, len(self.players)), int)
         self.world = self._world(actions=counts, simulated=True, reset=self._reset, step=self._step)
 
-    def connect(self, meet: Callable[[States], None], remember: bool) -> None:
-        self._meet, self._remember = meet, remember
-
-    def index(self, state: Hashable, legal: Legal | None = None) -> int:
+    def index(self, state: Hashable) -> int:
         """The number of a state, which is introduced to the learners if it is new."""
         if (index := self._indices.get(state)) is not None:
             return index
-        index = len(self.states) if self._remember else int(self.world.state == 0)
-        legal = legal or self._legal_in(state)
-        if legal != self._legal.get(index):
-            if index >= len(self.world.actions):
-                self.world.actions = grown(self.world.actions, index + 1)
-            self._legal[index], self.world.actions[index] = legal, [len(each) for each in legal]
+        legal = self._legal_in(state)
+        index = self.admit(state, legal)
         if legal not in self._masks:
             pairs = zip(self.actions, legal)
             self._masks[legal] = [np.isin([range(len(known))], each) for known, each in pairs]
+        self._meet(States(index, [state], self._masks[legal], _LIVE))
+        return index
+
+    def admit(self, state: Hashable, legal: Legal) -> int:
+        """Number a new state."""
+        index = len(self.states) if self._remember else int(self.world.state == 0)
+        if legal != self.legal.get(index):
+            if index >= len(self.world.actions):
+                self.world.actions = grown(self.world.actions, index + 1)
+            self.legal[index], self.world.actions[index] = legal, [len(each) for each in legal]
         if self._remember:
             self._indices[state] = index
             self.states.append(state)
-        self._meet(States(index, [state], self._masks[legal], _LIVE))
         return index
 
     def _legal_in(self, state: Hashable) -> Legal:
@@ -155,7 +154,7 @@ class _DiscoveredSource(Source):
 _LIVE = np.zeros(1, bool)
 
 
-class SimulatorSource(_DiscoveredSource):
+class SimulatorSource(DiscoveredSource):
     def __init__(self, simulator: Simulator, discount: Any, rng: np.random.Generator) -> None:
         self.simulator, self.rng, self.title = simulator, rng, simulator.title
         self.players, self.actions = simulator.players, simulator.actions
@@ -170,13 +169,13 @@ class SimulatorSource(_DiscoveredSource):
 
     def _step(self, state: int) -> None:
         world = self.world
-        choices = zip(self.actions, self._legal[state], world.played.tolist())
+        choices = zip(self.actions, self.legal[state], world.played.tolist())
         played = tuple([labels[legal[action]] for labels, legal, action in choices])
         after, world.paid[:], terminated, world.truncated = self.simulator.step(played)
         world.next = END if terminated else self.index(after)
 
 
-class BatchSource(_DiscoveredSource):
+class BatchSource(DiscoveredSource):
     """Replays the batch in order, again and again. Its actions replace those that are chosen."""
 
     def __init__(self, batch: Transitions, discount: Any) -> None:

@@ -22,7 +22,10 @@ _STILLNESS = 1e-3
 
 
 class Training:
-    """The source, the learners, the random stream and the loop of one run."""
+    """The source, the learners, the random stream and the loop of one run.
+
+    Before it is played, either `begin` it or restore a checkpoint into it.
+    """
 
     def __init__(
         self,
@@ -60,6 +63,11 @@ class Training:
             },
         )
         self.source.connect(self._meet, remember=any(not agent.observe for agent, _ in seating))
+
+    def begin(self) -> None:
+        """Give the learners their rows for the states that are known from the start."""
+        if game := self.source.game:
+            self._meet(States(0, game.states, game.legal, game.terminal))
 
     def stop_at(self, episodes: int | None, until_stable: int | None) -> None:
         """Set the reasons to stop early. `episodes` counts from now."""
