@@ -8,7 +8,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from gtsolve import text
-from gtsolve.analysis.wording import mixture, number
+from gtsolve.analysis.wording import mixture, number, outcome
 from gtsolve.games import StageGame
 from gtsolve.solving import Solution
 
@@ -31,8 +31,8 @@ class _Solutions(text.Printable, Sequence[Solution]):
         return len(self._solutions)
 
     def _cells(self, solution: Solution) -> list[str]:
-        payoffs = ", ".join(map(number, solution.values))
-        return [*map(mixture, self.game.actions, solution.strategies), f"({payoffs})"]
+        payoffs = outcome(map(number, solution.values))
+        return [*map(mixture, self.game.actions, solution.strategies), payoffs]
 
 
 class Component(_Solutions):

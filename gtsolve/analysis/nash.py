@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from math import gcd
+from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,13 +14,14 @@ from gtsolve.analysis import search
 from gtsolve.analysis.clock import Clock, Stopped
 from gtsolve.analysis.found import Equilibria
 from gtsolve.analysis.payoffs import (
-    Profile,
     Whole,
+    labelled,
     mutual_best_replies,
     require_stage_game,
     whole_payoffs,
 )
 from gtsolve.games import StageGame, inputs
+from gtsolve.games.inputs import Labels
 from gtsolve.solving import Solution
 
 _ZERO = Fraction(0)
@@ -42,9 +44,9 @@ def equilibria(game: StageGame, time_limit: float | None = None) -> Equilibria:
         return find_equilibria(game, whole_payoffs(game), clock)
 
 
-def pure_equilibria(game: StageGame) -> list[Profile]:
-    """The profiles, as numbers of actions, in which no player gains by changing alone."""
-    return mutual_best_replies(whole_payoffs(game))
+def pure_equilibria(game: StageGame) -> list[Labels]:
+    """The outcomes, as a label for each player, in which no one gains by changing alone."""
+    return labelled(game, mutual_best_replies(whole_payoffs(game)))
 
 
 def timer(game: StageGame, time_limit: float | None) -> Clock:
@@ -67,31 +69,53 @@ def find_equilibria(game: StageGame, payoffs: Sequence[Whole], clock: Clock) -> 
     return Equilibria(game, found.in_order(), complete)
 
 
+def is_degenerate(payoffs: Sequence[Whole], clock: Clock) -> bool:
+    """Whether, in a two-player game, some mixture of `k` actions has more than `k` best replies."""
+    polytopes = [_Polytope(payoffs, player, uniform=False) for player in range(2)]
+    polytopes.sort(key=lambda polytope: len(polytope.shifts))
+    tied = any((p.table == p.table.max(0)).sum(0).max() > 1 for p in polytopes)
+    return tied or any(search.has_ties(p.table.tolist(), clock) for p in polytopes)
+
+
 def _extreme_equilibria(
     payoffs: Sequence[Whole], clock: Clock
 ) -> Iterator[tuple[list[Weights], list[Fraction]]]:
     """The search walks the polytope of the player with fewer actions, which has fewer vertices."""
-    first, second = (each.table for each in payoffs)
-    totals = first + second
-    opposed = bool((totals == totals.flat[0]).all())
-    step = 1 if len(first) <= len(first.T) else -1
-    constraints = [second.T.tolist(), first.tolist()][::step]
-    known: list[dict[search.Vertex, tuple[Weights, Fraction]]] = [{}, {}]
-    for pair in search.vertex_pairs(constraints[0], constraints[1], opposed, clock):
-        read = []
-        for vertex, other, seen in zip(pair[::step], payoffs[::-1], known):
-            if vertex not in seen:
-                seen[vertex] = _read(vertex, other)
-            read.append(seen[vertex])
-        (row, column_value), (column, row_value) = read
+    totals = payoffs[0].table + payoffs[1].table
+    zero_sum = bool((totals == totals.flat[0]).all())
+    polytopes = [_Polytope(payoffs, player, uniform=zero_sum) for player in range(2)]
+    step = 1 if len(totals) <= len(totals.T) else -1
+    own, partner = (polytope.table.tolist() for polytope in polytopes[::step])
+    for pair in search.vertex_pairs(own, partner, zero_sum, clock):
+        (row, column_value), (column, row_value) = map(_Polytope.read, polytopes, pair[::step])
         yield [row, column], [row_value, column_value]
 
 
-def _read(vertex: search.Vertex, other: Whole) -> tuple[Weights, Fraction]:
-    """The strategy at a vertex, and what a best reply to it earns the other player."""
-    factor, total = gcd(*vertex.weights), sum(vertex.weights)
-    value = other.base + other.unit * Fraction(vertex.determinant, total)
-    return tuple([weight // factor for weight in vertex.weights]), value
+class _Polytope:
+    """A player's best-response polytope: `table` has the other's payoffs, by reply and action.
+
+    Shifting all payoffs against one action changes no best reply. The lowest is moved to zero,
+    which keeps a sparse game sparse, unless that leaves the polytope unbounded. The search's short
+    cut for zero-sum games needs the shift to be `uniform`.
+    """
+
+    def __init__(self, payoffs: Sequence[Whole], player: int, uniform: bool) -> None:
+        self.other = payoffs[1 - player]
+        table = self.other.table if player else self.other.table.T
+        self.shifts = [0] * len(table.T)
+        if not uniform:
+            self.shifts = [min(each) - (min(each) == max(each)) for each in table.T.tolist()]
+        self.table = table - np.array(self.shifts, dtype=object)
+        self._known: dict[search.Vertex, tuple[Weights, Fraction]] = {}
+
+    def read(self, vertex: search.Vertex) -> tuple[Weights, Fraction]:
+        """The strategy at a vertex, and what a best reply to it earns the other player."""
+        if vertex not in self._known:
+            weights, factor = vertex.weights, gcd(*vertex.weights)
+            level = Fraction(vertex.determinant + sum(map(mul, weights, self.shifts)), sum(weights))
+            value = self.other.base + self.other.unit * level
+            self._known[vertex] = tuple([weight // factor for weight in weights]), value
+        return self._known[vertex]
 
 
 class _Strategy(NamedTuple):

@@ -1,8 +1,9 @@
 """Views of a game's exact payoffs that the analyses share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from math import gcd, lcm
+from operator import getitem
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from gtsolve.errors import InputError
 from gtsolve.games import StageGame
+from gtsolve.games.inputs import Labels
 
 Profile = tuple[int, ...]
 """The number of each player's action."""
@@ -52,6 +54,22 @@ def against_the_rest(table: NDArray[Any], player: int) -> NDArray[Any]:
 
 def profiles(chosen: NDArray[np.bool_]) -> list[Profile]:
     return list(map(tuple, np.argwhere(chosen).tolist()))
+
+
+def labelled(game: StageGame, chosen: Iterable[Profile]) -> list[Labels]:
+    return [tuple(map(getitem, game.actions, profile)) for profile in chosen]
+
+
+def ranks(table: NDArray[np.object_]) -> NDArray[np.int64]:
+    """Machine integers in the same order as the payoffs, which compare far faster."""
+    places = {payoff: place for place, payoff in enumerate(sorted(set(table.flat)))}
+    return np.array([places[payoff] for payoff in table.flat]).reshape(table.shape)
+
+
+def pure_strategy(action: int, size: int) -> NDArray[np.object_]:
+    strategy = np.full(size, Fraction(0))
+    strategy[action] = Fraction(1)
+    return strategy
 
 
 def mutual_best_replies(payoffs: Sequence[Whole]) -> list[Profile]:

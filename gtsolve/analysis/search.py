@@ -1,6 +1,6 @@
 """The extreme equilibria of a bimatrix game, as pairs of vertices of its best-response polytopes.
 
-With positive payoffs, these are `P = {x >= 0: x B <= 1}` and `Q = {y >= 0: A y <= 1}`. The search
+These are `P = {x >= 0: x B <= 1}` and `Q = {y >= 0: A y <= 1}`, with no payoff negative. The search
 visits each vertex `x` of `P`. Its partners are the vertices of the face of `Q` on which `y` uses
 only best replies to `x`, and every action of `x` is a best reply to `y`.
 
@@ -9,14 +9,14 @@ do not build up, and a job that floats leave in doubt can be done again in integ
 """
 
 from collections.abc import Iterator, Sequence
-from math import comb
+from math import comb, inf
 from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gtsolve.analysis import simplex
-from gtsolve.analysis.clock import Clock
+from gtsolve.analysis.clock import Clock, Stopped
 from gtsolve.analysis.simplex import NONE
 from gtsolve.analysis.tableau import (
     BOUNDS,
@@ -34,6 +34,8 @@ Payoffs = Sequence[Sequence[int]]
 _OWN, _PARTNER = 0, 1
 _NOTHING, _FOUND, _IN_DOUBT = range(3)
 _SMALL = 40_000  # bases times entries: Python finishes these before numba would have loaded
+_EXACT_COST = 100  # of a job in integers, over one in floats
+_TIES_EFFORT = 50_000_000  # entries to visit in search of a tie: a second or two
 _SLICE = 1_000_000  # entries visited between looks at the clock
 
 
@@ -49,6 +51,7 @@ class Search(Struct):
     """A stack, by job, polytope and place in the basis."""
     pending: int
     visited: int
+    """How many jobs have been done."""
     zero_sum: bool
     """If so, only the vertices of `P` that ensure the game's value can have partners."""
     seeks_ties: bool
@@ -73,8 +76,12 @@ def vertex_pairs(
 
 
 def has_ties(own: Payoffs, clock: Clock) -> bool:
-    """Whether some mixture of `k` actions has more than `k` best replies."""
-    return any(_finds(own, [[1]], clock, seeks_ties=True))
+    """Whether some mixture of `k` actions has more than `k` best replies.
+
+    It raises `Stopped` on a polytope with too many vertices to see them all.
+    """
+    most = _TIES_EFFORT / (len(own) * len(own[0]))
+    return any(_finds(own, [[1]], clock, most, seeks_ties=True))
 
 
 def _vertex(tableau: Tableau) -> Vertex:
@@ -82,7 +89,7 @@ def _vertex(tableau: Tableau) -> Vertex:
 
 
 def _finds(
-    own: Payoffs, partner: Payoffs, clock: Clock, **aim: bool
+    own: Payoffs, partner: Payoffs, clock: Clock, effort: float = inf, **aim: bool
 ) -> Iterator[tuple[Tableau, Tableau]]:
     """Run the search, and pause at each find with the tableaux that show it."""
     replies, actions = len(own), len(own[0])
@@ -99,6 +106,9 @@ def _finds(
     rounded = () if is_small(actions, replies) else tuple(map(rounded_tableau, (own, partner)))
     while search.pending:
         clock.check()
+        visited = search.visited
+        if visited > effort:
+            raise Stopped
         if search.pending + most_children > len(search.jobs):
             search.jobs = np.concatenate([search.jobs, search.jobs])
         outcome, tableaux = _IN_DOUBT, rounded
@@ -106,11 +116,10 @@ def _finds(
             outcome = _visit_many(search, *rounded, 1 + _SLICE // (actions * replies))
         if outcome == _IN_DOUBT:
             outcome, tableaux = _visit(search, *exact), exact
+            effort -= _EXACT_COST
+        clock.advance(search.visited - visited)
         if outcome == _FOUND:
             yield tableaux[_OWN], tableaux[_PARTNER]
-        else:
-            clock.advance(search.visited)
-            search.visited = 0
 
 
 @compiled

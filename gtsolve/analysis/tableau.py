@@ -74,10 +74,13 @@ def exact_tableau(payoffs: Sequence[Sequence[int]], clock: Clock) -> Tableau:
 
 
 def rounded_tableau(payoffs: Sequence[Sequence[int]]) -> Tableau:
-    """Room for the constraints `payoffs`, which are positive."""
+    """Room for the constraints `payoffs`, of which none is negative."""
     height, width = len(payoffs) + 1, len(payoffs[0]) + 1
     bits = max(map(max, payoffs)).bit_length()
     whole, scale = bits <= _WHOLE_BITS, 1 << bits
+    floats: Any = payoffs
+    if not whole:
+        floats = [[each and each / scale + _UNDERFLOW / 2 for each in row] for row in payoffs]
     return Tableau(
         entries=np.zeros((height, width)),
         errors=np.zeros((height, width)),
@@ -85,7 +88,7 @@ def rounded_tableau(payoffs: Sequence[Sequence[int]]) -> Tableau:
         free=np.zeros(width, np.int64),
         actions=np.zeros(height + width, np.int64),
         spare=np.zeros(height + width, np.int64),
-        payoffs=payoffs if whole else [[payoff / scale for payoff in row] for row in payoffs],
+        payoffs=floats,
         point=np.zeros(width - 1),
         rounded=True,
         whole=whole,
@@ -100,8 +103,10 @@ def begin(tableau: Tableau, height: int, width: int) -> None:
         tableau.in_doubt, tableau.determinant_error = False, 0
         for i in range(height):
             for j in range(width):
-                error = abs(tableau.entries[i, j]) * _ROUNDING * (height if i == COSTS else 1)
-                tableau.errors[i, j] = 0 if tableau.whole and error < 0.5 else error + _UNDERFLOW
+                terms = height if i == COSTS else 1
+                error = abs(tableau.entries[i, j]) * _ROUNDING * terms
+                known = error == 0 or (tableau.whole and error < 0.5)
+                tableau.errors[i, j] = 0 if known else error + _UNDERFLOW * terms
 
 
 @helper
@@ -144,8 +149,9 @@ def _eliminate_rounded(tableau: Tableau, i: int, row: int, column: int) -> None:
         value = (element * entries[i, j] - factor * entries[row, j]) * inverse
         error = _product_error(element, element_error, entries[i, j], errors[i, j])
         error += _product_error(factor, factor_error, entries[row, j], errors[row, j])
-        error = (error + abs(value) * divisor_error) * inverse_bound + _UNDERFLOW
-        known = whole and error < 0.5
+        is_zero = error == 0
+        error = (error + abs(value) * divisor_error + _UNDERFLOW) * inverse_bound + _UNDERFLOW
+        known = is_zero or (whole and error < 0.5)
         entries[i, j] = np.rint(value) if known else value
         errors[i, j] = 0.0 if known else error
     errors[i, column] = factor_error
@@ -153,7 +159,9 @@ def _eliminate_rounded(tableau: Tableau, i: int, row: int, column: int) -> None:
 
 @inlined
 def _product_error(a: float, a_error: float, b: float, b_error: float) -> float:
-    return (abs(a) + a_error) * b_error + (a_error + _ROUNDING * abs(a)) * abs(b) + _UNDERFLOW
+    """A product with an exact zero has no error, so the zeros of a sparse game stay certain."""
+    error = (abs(a) + a_error) * b_error + (a_error + _ROUNDING * abs(a)) * abs(b)
+    return 0.0 if abs(a) + a_error == 0 or abs(b) + b_error == 0 else error + _UNDERFLOW
 
 
 @inlined
@@ -165,7 +173,7 @@ def minor(tableau: Tableau, i: int, j: int, k: int, m: int) -> Any:
         errors = tableau.errors
         error = _product_error(entries[i, j], errors[i, j], entries[k, m], errors[k, m])
         error += _product_error(entries[i, m], errors[i, m], entries[k, j], errors[k, j])
-        if tableau.whole and error * _SLACK < 0.5:
+        if error == 0 or (tableau.whole and error * _SLACK < 0.5):
             return np.rint(value)
         tableau.in_doubt |= not error * _SLACK < abs(value) < np.inf
     return value
@@ -226,6 +234,8 @@ def keep_optimal_columns(tableau: Tableau) -> None:
 def aim_here(tableau: Tableau) -> None:
     """Make the present basis the only optimal one: the objective is a constant less `sum(free)`."""
     for column in range(tableau.width):
-        tableau.entries[COSTS][column] = -tableau.determinant if column == BOUNDS else tableau.determinant
+        tableau.entries[COSTS][column] = (
+            -tableau.determinant if column == BOUNDS else tableau.determinant
+        )
         if tableau.rounded:
             tableau.errors[COSTS, column] = tableau.determinant_error

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
 from gtsolve import text
-from gtsolve.games import StageGame
 
 _LONGEST = 10**6  # a denominator beyond this says less to a reader than a decimal does
 _MOST_ACTIONS = 12
@@ -24,10 +23,10 @@ def number(value: Fraction | float) -> str:
 
 def mixture(labels: Iterable[object], strategy: Iterable[Fraction | float]) -> str:
     """Such as "Heads" or "1/3 Heads + 2/3 Tails"."""
-    support = [(_name(label), chance) for label, chance in zip(labels, strategy) if chance]
+    support = [(label, chance) for label, chance in zip(labels, strategy) if chance]
     if len(support) == 1:
-        return support[0][0]
-    return listing([f"{number(chance)} {label}" for label, chance in support], " + ")
+        return text.show(support[0][0])
+    return listing([f"{number(chance)} {_name(label)}" for label, chance in support], " + ")
 
 
 def _name(label: object) -> str:
@@ -36,12 +35,13 @@ def _name(label: object) -> str:
     return f"[{shown}]" if shown[:1].isdigit() or shown[:1] in "+-." else shown
 
 
-def listing(items: Sequence[str], separator: str = ", ") -> str:
+def listing(items: Sequence[object], separator: str = ", ") -> str:
+    shown = list(map(text.show, items[:_MOST_ACTIONS]))
     if len(items) > _MOST_ACTIONS:
-        items = [*items[:_MOST_ACTIONS], f"{len(items) - _MOST_ACTIONS:,} more"]
-    return separator.join(items)
+        shown.append(f"{len(items) - _MOST_ACTIONS:,} more")
+    return separator.join(shown)
 
 
-def outcome(game: StageGame, profile: Sequence[int]) -> str:
+def outcome(labels: Iterable[object]) -> str:
     """Such as "(Heads, Tails)"."""
-    return f"({', '.join(text.show(labels[a]) for labels, a in zip(game.actions, profile))})"
+    return f"({', '.join(map(text.show, labels))})"

@@ -1,0 +1,43 @@
+"""`gtsolve analyse`: the report on a matrix game."""
+
+import argparse
+
+from gtsolve.analysis import analyse
+from gtsolve.cli import arguments as shared
+from gtsolve.cli.output import print_json
+from gtsolve.errors import InputError
+from gtsolve.games import StageGame
+from gtsolve.plots import figures
+from gtsolve.plots.matrix_game import plot_analysis, require_two_players
+
+_TIME_LIMIT = 10.0
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    shared.add_game(parser)
+    parser.add_argument("--plot", metavar="FILE", help="draw the game in a .png, .svg or .pdf file")
+    parser.add_argument(
+        "--time-limit",
+        type=float,
+        default=_TIME_LIMIT,
+        metavar="SECONDS",
+        help="report what was found by then (default: %(default)g; inf for no limit)",
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    game = shared.game(arguments)
+    if not isinstance(game, StageGame):
+        raise InputError(f"{arguments.game} is not a matrix game. Try `gtsolve solve` on it.")
+    if arguments.plot is not None:
+        figures.require_format(arguments.plot)
+        require_two_players(game)
+    analysis = analyse(game, arguments.time_limit)
+    if arguments.json:
+        print_json(analysis.to_dict())
+    else:
+        print(analysis)
+        if game.n_players == 2 and not analysis.equilibria.complete:
+            print("\nA longer --time-limit may find more equilibria; `gtsolve solve` finds one.")
+    if arguments.plot is not None:
+        figures.save(plot_analysis(analysis), arguments.plot)
