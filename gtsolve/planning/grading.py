@@ -56,14 +56,18 @@ def evaluate(game: StageGame | StochasticGame, policy: Any) -> Report:
     array([0., 1.])
     """
     game = as_stochastic(game)
-    policy = as_policy(game, policy)
+    return grade(game, as_policy(game, policy), expected_rewards(game))
+
+
+def grade(game: StochasticGame, policy: Policy, rewards: Matrix) -> Report:
+    """`evaluate` for a checked policy, given the expected rewards by player and cell."""
     if game.horizon and policy.horizon not in (None, game.horizon):
         raise InputError(f"The policy has {policy.horizon} steps, and the game {game.horizon}.")
     if horizon := game.horizon or policy.horizon:
-        values, gains, responses = _grade_by_step(game, policy, horizon)
+        values, gains, responses = _grade_by_step(game, policy, rewards, horizon)
     else:
-        values, gains, responses = _grade(game, policy)
-    values, gains = np.transpose(values)[:-1], np.transpose(gains)[:-1]
+        values, gains, responses = _grade_stationary(game, policy, rewards)
+    values, gains = np.transpose(values)[:-1], np.maximum(np.transpose(gains)[:-1], 0)
     at_start = game.start @ values, game.start @ gains
     return Report(game.players, *at_start, values, gains, tuple(responses))
 
@@ -74,13 +78,15 @@ def _concept(policy: Policy) -> Concept:
     return Concept.COARSE if policy.coarse else Concept.CORRELATED
 
 
-def _grade(game: StochasticGame, policy: Policy) -> tuple[Any, Any, Any]:
+def _grade_stationary(
+    game: StochasticGame, policy: Policy, payoffs: Matrix
+) -> tuple[Any, Any, Any]:
     """Each player's values, gains and best response."""
     joint, concept = cell_chances(game, policy), _concept(policy)
     following = playing(game.cell_start, joint)
     values, gains, responses = [], [], []
     for player, legal in enumerate(game.legal):
-        rewards = expected_rewards(game, player)
+        rewards = payoffs[player]
         if player == 1 and game.is_zero_sum:
             values.append(0 - values[0])
         else:
@@ -92,14 +98,16 @@ def _grade(game: StochasticGame, policy: Policy) -> tuple[Any, Any, Any]:
     return values, gains, responses
 
 
-def _grade_by_step(game: StochasticGame, policy: Policy, horizon: int) -> tuple[Any, Any, Any]:
+def _grade_by_step(
+    game: StochasticGame, policy: Policy, payoffs: Matrix, horizon: int
+) -> tuple[Any, Any, Any]:
     """The same for a finite horizon, from the last step to the first."""
     require_memory(8 * horizon * game.n_states * sum(game.shape), f"Grading {horizon:,} steps")
     concept = _concept(policy)
     values, best = np.zeros((2, game.n_players, game.n_states + 1))
     responses = [np.empty((horizon, *legal.shape)) for legal in game.legal]
     for player, legal in enumerate(game.legal):
-        rewards, strategy = expected_rewards(game, player), policy.strategies[player]
+        rewards, strategy = payoffs[player], policy.strategies[player]
         for step in reversed(range(horizon)):
             if policy.horizon or step == horizon - 1:
                 joint = cell_chances(game, policy, step)
@@ -111,4 +119,4 @@ def _grade_by_step(game: StochasticGame, policy: Policy, horizon: int) -> tuple[
             deviations.back_up(best[player].copy(), best[player])
             now = strategy[step] if policy.horizon else strategy
             responses[player][step] = deviations.strategy(legal, now, concept)
-    return values, np.maximum(best - values, 0), responses
+    return values, best - values, responses

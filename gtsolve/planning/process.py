@@ -41,10 +41,11 @@ def process_of(game: StochasticGame) -> Process:
     )
 
 
-def expected_rewards(game: StochasticGame, player: int) -> Floats:
-    """By cell."""
-    rewards = np.empty(game.n_cells)
-    _average(process_of(game), game.dynamics.rewards, player, rewards)
+def expected_rewards(game: StochasticGame) -> Matrix:
+    """By player and cell."""
+    rewards = np.empty((game.n_players, game.n_cells))
+    for player, out in enumerate(rewards):
+        _average(process_of(game), game.dynamics.rewards, player, out)
     return rewards
 
 
@@ -71,7 +72,7 @@ def blended(process: Process, rewards: Floats, blend: Blend) -> tuple[Process, F
 @inlined
 def span(starts: Ints, index: int) -> range:
     """The positions in a block. They are unsigned, which spares each use a test for wrapping."""
-    return range(np.uint64(starts[index]), np.uint64(starts[index + 1]))
+    return range(np.uint64(starts[np.uint64(index)]), np.uint64(starts[np.uint64(index + 1)]))
 
 
 @inlined

@@ -34,6 +34,8 @@ class Deviations:
     """By state, the number of options in each of its decisions."""
     chosen: Ints
     """By decision, the best option that has been found."""
+    rounds: int = 0
+    """Of policy iteration, so far."""
 
     @classmethod
     def of(
@@ -61,6 +63,13 @@ class Deviations:
             np.empty(decision_start[-1], np.int64),
         )
 
+    @classmethod
+    def among(cls, process: Process, rewards: Floats, discount: float) -> Self:
+        """The problem of one who picks among all of a state's options. It changes `rewards`."""
+        widths = np.diff(process.option_start)
+        each_state = np.arange(len(widths) + 1)
+        return cls(process, rewards, discount, each_state, widths, np.empty_like(widths))
+
     def back_up(self, values: Floats, out: Floats, backwards: bool = False) -> None:
         """Choose the best options if `values` follow, and write what they are worth."""
         problem = self.process, self.rewards, self.discount, self.decision_start, self.widths
@@ -83,11 +92,12 @@ class Deviations:
             self.back_up(ahead, ahead, backwards=turn % 2 == 1)
             size = np.abs(ahead).max()
             if size <= max(ROUNDING * scale, TINY):
-                return np.maximum(gains, 0)
+                return gains
             chain, paid = blended(process, self.rewards, choosing)
             scale = max(scale, np.abs(paid).max())
             step = approximate_values(chain, discount, paid, accuracy)
             gains += step
+            self.rounds += 1
         raise SolverError("The best response did not settle in floating point. Lower the discount.")
 
     def strategy(self, legal: np.ndarray, policy: Matrix, concept: Concept) -> Matrix:

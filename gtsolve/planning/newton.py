@@ -1,0 +1,104 @@
+"""Newton's method on Shapley's equation, made to converge.
+
+Pollatschek and Avi-Itzhak fix both players' strategies and solve for their values, which can
+cycle. Residual-conditioned policy iteration (RCPI; Badger, Huang and Petrik, arXiv 2508.06661)
+trusts such steps only while the residual falls. Here it must halve within a spell of them. If it
+does not, spells of Hoffman and Karp's steps alternate with Newton's and grow until it does. They
+converge at least as fast as the backups that RCPI has in their place.
+"""
+
+import numpy as np
+
+from gtsolve.errors import SolverError
+from gtsolve.games import Policy
+from gtsolve.native import Floats
+from gtsolve.planning.chains import ROUNDING, approximate_values
+from gtsolve.planning.policies import independent_play
+from gtsolve.planning.problem import Problem
+from gtsolve.planning.process import blended, playing, rebase
+from gtsolve.planning.responses import Deviations
+from gtsolve.planning.stages import Stages
+from gtsolve.progress import Progress
+from gtsolve.solving import Concept
+
+_SPELL = 16  # rounds in the first spell of each kind
+_REBASE_BELOW = 1e-6  # a residual this small beside the values is near their rounding errors
+
+
+def rcpi(
+    problem: Problem, stages: Stages, tolerance: float, limit: int, progress: Progress
+) -> tuple[Policy, int]:
+    """Solve a zero-sum game. The backup is a Gauss-Seidel sweep, forth and back."""
+    discount, reach = problem.game.discounts[0], _Reach(problem.duration)
+    rewards = problem.rewards[:1].copy()
+    base, values = np.zeros((2, 1, problem.game.n_states + 1))
+    lowest, failures, scale = np.inf, 0, 0.0
+    for iteration in range(1, limit + 1):
+        before = values.copy()
+        stages.back_up(rewards, values, values)
+        stages.back_up(rewards, values, values, backwards=True)
+        changes, size = np.abs(values - before), np.abs(values).max()
+        residual = changes.max()
+        lowest, failures = (residual, 0) if residual <= lowest / 2 else (lowest, failures + 1)
+        # A penalty that nobody incurs widens the range, but shows in no residual.
+        scale = min(max(scale, residual), problem.ranges[0] or np.inf)
+        enough = tolerance * scale / (2 * problem.duration)
+        if failures > _SPELL:  # rounding may be in the way, so settle for passing the check
+            enough = (tolerance * scale + problem.rounding(base + values)[0]) / 4
+        if residual + ROUNDING * size <= enough:
+            return stages.policy(), iteration
+
+        if residual < _REBASE_BELOW * size:
+            rebase(problem.process, discount, values[0], rewards[0])
+            base, values = base + values, np.zeros_like(values)
+        spell = (failures // _SPELL).bit_length()
+        if spell % 2 == 0:
+            steps = reach.after(changes.sum())
+            values += _newton_step(problem, stages, rewards[0], values[0], steps)
+        else:
+            values += _secure_step(problem, stages, rewards[0], values[0], foe=spell // 2 % 2)
+        progress.advance(note=f"residual {residual:.1e}")
+    raise SolverError(
+        f"RCPI has not converged in {limit:,} iterations: the residual is {residual:.3g}. "
+        "Raise max_iterations or tolerance."
+    )
+
+
+def _newton_step(
+    problem: Problem, stages: Stages, rewards: Floats, values: Floats, steps: float
+) -> Floats:
+    """What the current strategies add to `values` within about so many steps."""
+    game, discount = problem.game, problem.game.discounts[0]
+    following = playing(game.cell_start, independent_play(game, stages.packed))
+    chain, paid = blended(problem.process, rewards, following)
+    rebase(chain, discount, values, paid)
+    accuracy = max(0.3 / min(steps, problem.duration), 1e-9)
+    return approximate_values(chain, min(discount, 1 - 1 / steps), paid, accuracy)
+
+
+def _secure_step(
+    problem: Problem, stages: Stages, rewards: Floats, values: Floats, foe: int
+) -> Floats:
+    """What the other player's strategy adds to `values` against a best response of `foe`."""
+    game, sign = problem.game, -1 if foe else 1
+    joint = independent_play(game, stages.packed)
+    replies = Deviations.of(game, foe, sign * rewards, joint, Concept.NASH)
+    return sign * replies.best_gains(sign * values, 0.0)
+
+
+class _Reach:
+    """How many steps ahead the current strategies are trusted.
+
+    Far from the solution a full Newton step overshoots, for strategies that stall are valued as
+    if they would be kept for ever. A shorter reach damps the step, and a reach of 1 is a backup.
+    """
+
+    def __init__(self, duration: float) -> None:
+        self.duration, self.steps, self.residual = duration, np.inf, np.inf
+
+    def after(self, residual: float) -> float:
+        """Reach further if the residual has fallen, and less far if it has risen."""
+        shorter = max(min(self.steps, self.duration) / 4, 2)
+        self.steps = 2 * self.steps if residual < self.residual else shorter
+        self.residual = residual
+        return self.steps

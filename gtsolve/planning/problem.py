@@ -1,0 +1,49 @@
+"""A game to be solved, with the scales that its tolerances and bounds are measured in."""
+
+from functools import cached_property
+
+import numpy as np
+
+from gtsolve.games import END, StochasticGame
+from gtsolve.native import Floats, Matrix
+from gtsolve.planning.chains import ROUNDING, TINY
+from gtsolve.planning.process import expected_rewards, process_of
+from gtsolve.planning.responses import Deviations
+
+
+class Problem:
+    def __init__(self, game: StochasticGame) -> None:
+        self.game, self.process = game, process_of(game)
+        self.rewards: Matrix = expected_rewards(game)
+        self.can_end = bool(game.dynamics.next_state.min() == END)
+        low, high = self.rewards.min(axis=1), self.rewards.max(axis=1)
+        self.magnitudes = np.maximum(high, -low)
+        self.ranges = np.maximum(high, 0) - np.minimum(low, 0) if self.can_end else high - low
+        """By player. A game that has ended pays zero, so that counts as one of its rewards."""
+
+    @cached_property
+    def is_zero_sum(self) -> bool:
+        """Whether it is so in expectation and, unless it can end, up to a constant."""
+        game = self.game
+        if game.n_players != 2 or game.discounts[0] != game.discounts[1]:
+            return False
+        if game.is_zero_sum:
+            return True
+        totals = self.rewards.sum(axis=0)
+        drift = np.abs(totals - (0 if self.can_end else totals[0])).max()
+        return bool(drift <= ROUNDING * self.magnitudes.min())
+
+    @cached_property
+    def duration(self) -> float:
+        """A bound on the expected number of steps to come, each counted at its discount."""
+        game, discount = self.game, float(self.game.discounts.max())
+        if discount < 1:
+            return min(1 / (1 - discount), game.horizon or np.inf)
+        if game.horizon:
+            return game.horizon
+        stalling = Deviations.among(self.process, np.ones(game.n_cells), 1.0)
+        return float(stalling.best_gains(np.zeros(game.n_states + 1), 1.0).max())
+
+    def rounding(self, values: Matrix) -> Floats:
+        """By player, the most that floating point adds in a step, given values by player."""
+        return 8 * ROUNDING * (self.magnitudes + np.ptp(values, axis=1)) + TINY
