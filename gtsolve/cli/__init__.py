@@ -25,7 +25,7 @@ _ALIASES = {"analyze": "analyse"}
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
-    words = list(sys.argv[1:] if argv is None else argv)
+    words = sys.argv[1:] if argv is None else argv
     arguments = _parser(words[0] if words else "").parse_args(words)
     try:
         status = arguments.run(arguments) or 0

@@ -1,0 +1,58 @@
+import subprocess
+import sys
+
+from gtsolve.native import Floats, Struct, compiled, window
+
+CALLER = """
+from gtsolve import compiled
+from callee import number
+
+@compiled
+def twice():
+    return 2 * number()
+
+print(twice(), len(twice.dispatcher.stats.cache_hits))
+"""
+CALLEE = "from gtsolve import helper\n\n@helper\ndef number():\n    return {}\n"
+
+
+def test_the_cache_is_used_until_a_callee_in_another_file_changes(tmp_path):
+    (tmp_path / "caller.py").write_text(CALLER)
+
+    def result_and_hits(number):
+        (tmp_path / "callee.py").write_text(CALLEE.format(number))
+        return subprocess.check_output([sys.executable, tmp_path / "caller.py"], text=True).split()
+
+    assert [result_and_hits(number) for number in (1, 1, 20)] == [
+        ["2", "0"],
+        ["2", "1"],
+        ["40", "0"],
+    ]
+
+
+class Account(Struct):
+    payments: Floats
+    total: float
+    open: bool
+
+
+class Bank(Struct):
+    accounts: list[Account]
+    visited: int
+
+
+@compiled
+def settle(bank):
+    for account in bank.accounts:
+        if account.open:
+            account.total = window(account.payments, 1, (2,)).sum()
+            account.payments[0] = -1
+            bank.visited += 1
+
+
+def test_python_and_compiled_code_share_a_struct():
+    accounts = [Account(payments=[1, 2, 3, 4], open=is_open) for is_open in (True, False)]
+    bank = Bank(accounts=accounts)
+    settle(bank)
+    assert [(each.total, each.payments[0]) for each in accounts] == [(5, -1), (0, 1)]
+    assert bank.visited == 1
