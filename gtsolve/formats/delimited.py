@@ -18,8 +18,10 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "space": " "}
 
 _SAMPLED = 400  # characters of a line
 _DECLARATION = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
-_QUOTED = re.compile(r'"[^"]*"|\([^()]*\)')
-_OPEN_PAIR = re.compile(r"[(\[][^\w(\[]{0,3}\d[\d./eE+-]*")
+_HALF = r"[^\w()\[\]]{0,3}\d[\d.,;/%eE+\- ]*"
+_PAIR_START, _PAIR_END = re.compile(rf"[(\[]{_HALF}"), re.compile(rf"{_HALF}[)\]] *")
+_ENCLOSED = re.compile(r'(?<![^\t;, \n])(?:"(?:[^"]++|"")*+"|\([^()"\n]*+\))')
+_NEEDS_QUOTES = re.compile(r'[",;\t\n]|\d | \d')
 _FORMULA = re.compile(r"'*[=+\-@]")
 
 
@@ -44,53 +46,71 @@ def load(path: Path, encoding: str | None, separator: str | None) -> Sheet:
 
 
 def _likeliest_separator(text: str) -> str:
-    """Each line votes, with as many votes as it has payoffs, so that prose has little say."""
+    """Each line votes for the separators that split it best, once for each of its payoffs.
+
+    So prose has little say. Where `3,2;0,1` splits cleanly both ways, the fewer cells win.
+    """
     votes: Counter[str] = Counter()
-    for match in islice(re.finditer(r"[^\r\n]+", text), SEARCHED_ROWS):
-        line = _QUOTED.sub(lambda span: "0" if is_payoff(span[0].strip('"')) else "x", match[0])
+    cells: Counter[str] = Counter()
+    for line in _sample(text):
         splits = {
-            separator: [cell.strip() for cell in line[:_SAMPLED].split(separator) if cell.strip()]
+            separator: [cell for cell in map(str.strip, line.split(separator)) if cell]
             for separator in SEPARATORS.values()
-            if separator in line[:_SAMPLED]
+            if separator in line
         }
-        if splits:
-            best = min(splits, key=lambda separator: _untidiness(splits[separator]))
-            votes[best] += sum(map(is_payoff, splits[best]))
-    return max(SEPARATORS.values(), key=votes.__getitem__) if votes.total() else ","
+        scores = {separator: _untidiness(split) for separator, split in splits.items()}
+        best = [separator for separator in splits if scores[separator] == min(scores.values())]
+        weight = max((sum(map(is_payoff, splits[separator])) for separator in best), default=0)
+        for separator in best if weight else ():
+            votes[separator] += weight
+            cells[separator] += len(splits[separator])
+    ranked = [separator for separator in SEPARATORS.values() if votes[separator]]
+    return max(ranked, key=lambda each: (votes[each], each != " ", -cells[each]), default=",")
+
+
+def _sample(text: str) -> list[str]:
+    """The starts of the first lines, with a stand-in for each cell in quotes or brackets."""
+    lines = (line[0] for line in islice(re.finditer(r"[^\r\n]+", text), SEARCHED_ROWS))
+    whole = "\n".join(lines)
+    masked = _ENCLOSED.sub(lambda cell: "0" if is_payoff(cell[0].strip('"')) else "x", whole)
+    return [line[:_SAMPLED].strip(" ") for line in masked.split("\n")]
 
 
 def _untidiness(cells: list[str]) -> tuple[bool, int, int]:
-    """Separators left inside words count against a split. Of `3,2;0,1`, the fewer cells win."""
+    """Whether a split finds no payoff, the separators that it leaves in words, and its words."""
     words = [cell for cell in cells if not is_payoff(cell)]
     strays = sum(word.count(separator) for word in words for separator in "\t;,")
-    return len(words) == len(cells), strays, len(cells)
+    return len(words) == len(cells), strays, len(words)
 
 
 def _with_pairs_joined(record: list[str], separator: str) -> list[str]:
     """Mend `(3, 2)`, which the separator splits when it is not in quotes."""
     cells: list[str] = []
     for cell in record:
-        closes = cell.rstrip().endswith((")", "]")) and not cell.startswith(("(", "["))
-        if closes and cells and _OPEN_PAIR.match(cells[-1]) and is_payoff(cell.strip()):
-            opened = cells[-1].rstrip()
-            if not opened.endswith((")", "]")):
-                cells[-1] = f"{opened.rstrip(',;')}{';' if separator == ';' else ','} {cell}"
-                continue
-        cells.append(cell)
+        if cells and _PAIR_END.fullmatch(cell) and _PAIR_START.fullmatch(cells[-1]):
+            cells[-1] = f"{cells[-1].rstrip(',; ')}{';' if separator == ';' else ','} {cell}"
+        else:
+            cells.append(cell)
     return cells
 
 
 def _guarded(cell: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running a label as a formula."""
-    runs = not isinstance(cell, Number) and _FORMULA.match(cell)
-    return f"'{cell}" if runs and not re.fullmatch(r"-[\d.]+", cell) else cell
+    return f"'{cell}" if _FORMULA.match(cell) and not re.fullmatch(r"-[\d.]+", cell) else cell
 
 
 def _unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
+def _written(cell: str) -> str:
+    """Quotes go round whatever could pass for a separator, which is more than `csv` would quote."""
+    if isinstance(cell, Number):
+        return cell
+    cell = _guarded(cell)
+    return '"{}"'.format(cell.replace('"', '""')) if _NEEDS_QUOTES.search(cell) else cell
+
+
 def save(rows: Iterable[Sequence[str]], path: Path, separator: str) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, delimiter=separator, lineterminator="\n")
-        writer.writerows(map(_guarded, row) for row in rows)
+        file.writelines(separator.join(map(_written, row)) + "\n" for row in rows)

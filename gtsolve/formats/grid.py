@@ -95,7 +95,7 @@ def _payoffs(texts: list[str], where: Place, mark: str | None, separator: str) -
         won = numerals.parse(texts, where, mark)
         return np.stack([won, 0 - won], axis=-1)
     halves = [half for text in texts for half in parts[text]]
-    return numerals.parse(halves, lambda index: f"A payoff in {where(index // 2).lower()}", mark)
+    return numerals.parse(halves, lambda index: f"{where(index // 2)} has a payoff that", mark)
 
 
 def _parts(cell: str) -> list[str]:
@@ -140,7 +140,10 @@ def _holds_pairs(
     if not sure and (mark or (separator == ";" and not any("." in text for text in singles))):
         return False
     numerals.parse(singles[:1], lambda _: where(texts.index(singles[0])), ",")
-    advice = f" If commas are decimal marks here, give {option('decimal', 'comma')}."
+    advice = (
+        f" If every cell is one number, give {option('decimal', 'comma')}, "
+        f"or {option('decimal', 'point')} if the commas part thousands."
+    )
     raise InputError(
         f"{where(texts.index(singles[0]))} is the one number {singles[0]}, but other cells hold "
         f"pairs, such as {sure or either}. A spreadsheet can turn a pair into a number: format "

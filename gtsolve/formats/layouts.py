@@ -4,19 +4,17 @@ from typing import Any
 
 from gtsolve.errors import InputError
 from gtsolve.formats import grid, long_table, stochastic_table
-from gtsolve.formats.readers import DecimalMark, Game, Shortfall
+from gtsolve.formats.readers import Game, Shortfall
 from gtsolve.formats.sheet import Sheet
 from gtsolve.formats.table import Table, find_header
 from gtsolve.games import as_stochastic
 
-_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ",", None: None}
 
-
-def game(sheet: Sheet, decimal: DecimalMark, discount: Any, shortfall: Shortfall) -> Game:
+def game(sheet: Sheet, mark: str | None, discount: Any, shortfall: Shortfall) -> Game:
     """The game on a sheet. A stage game that is given a discount is repeated."""
     if not sheet.rows:
         raise InputError("The file is empty.")
-    mark, header = _MARKS[decimal], find_header(sheet.rows)
+    header = find_header(sheet.rows)
     if header is None:
         stage = grid.game(sheet, mark)
     elif stochastic_table.has_states(table := Table(sheet, header)):

@@ -163,4 +163,4 @@ def spell(number: float | Fraction) -> str:
 
 
 def spell_payoffs(game: StageGame) -> NDArray[np.object_]:
-    return np.frompyfunc(spell, 1, 1)(game.exact)
+    return np.asarray(np.frompyfunc(spell, 1, 1)(game.exact))

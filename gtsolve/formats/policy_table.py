@@ -49,7 +49,7 @@ def _cells(
     actions = labels.spelled_actions(policy.players, policy.actions)
     if game is None:
         size = len(states) * np.prod(list(map(len, actions)))
-        if np.shape(policy.joint)[-1] != size:
+        if policy.joint is not None and policy.joint.shape[-1] != size:
             raise InputError(
                 "The legal actions of this correlated policy differ by state. "
                 "Pass its game too: write(policy, path, game=game)."

@@ -18,6 +18,8 @@ Game = StageGame | StochasticGame
 DecimalMark = Literal["point", "comma", ".", ","] | None
 Shortfall = Literal["end", "rescale"] | None
 
+_MARKS = {"point": ".", "comma": ",", ".": ".", ",": ",", None: None}
+
 
 @dataclass(frozen=True)
 class Reader:
@@ -95,7 +97,8 @@ def read_csv(
     """A grid, a long table or a stochastic game's table, as delimited text."""
     from gtsolve.formats import delimited, layouts
 
-    return layouts.game(delimited.load(path, encoding, separator), decimal, discount, shortfall)
+    sheet = delimited.load(path, encoding, separator)
+    return layouts.game(sheet, _MARKS[decimal], discount, shortfall)
 
 
 def read_xlsx(
@@ -110,7 +113,8 @@ def read_xlsx(
     """A grid, a long table or a stochastic game's table, on a sheet of a workbook."""
     from gtsolve.formats import layouts, workbook
 
-    return layouts.game(workbook.load(path, sheet), decimal, discount, shortfall)
+    mark = _MARKS[decimal]
+    return layouts.game(workbook.load(path, sheet, mark), mark, discount, shortfall)
 
 
 def read_nfg(path: Path, /, *, encoding: str | None = None) -> Game:

@@ -19,6 +19,7 @@ from gtsolve.formats.sheet import Number, require_size
 from gtsolve.formats.table import Table, player_columns, profiles
 from gtsolve.games import END, Dynamics, StochasticGame
 from gtsolve.games.dynamics import offsets
+from gtsolve.games.inputs import whole_number
 from gtsolve.native import Floats, Ints
 
 _DELTA = "delta"
@@ -31,7 +32,7 @@ def has_states(table: Table) -> bool:
 
 def game(table: Table, mark: str | None, discount: Any, shortfall: Shortfall) -> StochasticGame:
     state_column = table.required("state")
-    horizon = _sparse_column(table, "horizon").max()
+    horizon = float(_sparse_column(table, "horizon").max())
     rewards = table.numbers(table.payoff_columns, mark, exact=False)
     if (delta := _delta_row(table, state_column)) is not None:
         discount = _discounts(table, delta, rewards[delta]) if discount is None else discount
@@ -40,7 +41,7 @@ def game(table: Table, mark: str | None, discount: Any, shortfall: Shortfall) ->
     if discount is None or not len(rewards):
         raise InputError(
             "The table needs rows for its states, and a row whose state is 'delta', with each "
-            f"player's discount in the u_ columns. {option('discount', 0.9)} stands in for that row."
+            f"player's discount in the u_ columns. {option('discount', 0.9)} can replace that row."
         )
     names, states = table.labels(state_column)
     actions, legal, order = profiles(table, states)
@@ -50,14 +51,14 @@ def game(table: Table, mark: str | None, discount: Any, shortfall: Shortfall) ->
         _refuse_slips(table, names, states, after[after != states[rows]])
     cells = np.argsort(order)[rows]
     by_cell = np.argsort(cells, kind="stable")
-    outcomes = after[by_cell], chances[by_cell], rewards[rows[by_cell]]
+    outcomes = after[by_cell].astype(np.int32), chances[by_cell], rewards[rows[by_cell]]
     return StochasticGame(
         Dynamics(offsets(np.bincount(cells)), *outcomes),
         legal,
         discount=discount,
         start=start if start.any() else None,
         terminal=np.bincount(states, _sparse_column(table, "terminal")) > 0,
-        horizon=float(horizon) or None,
+        horizon=whole_number(horizon, "horizon") if horizon else None,
         states=labels.restored(names),
         players=table.players,
         actions=actions,
@@ -95,7 +96,7 @@ def _sparse_column(table: Table, name: str) -> Floats:
 def _refuse_slips(table: Table, names: list[str], states: Ints, entered: Ints) -> None:
     """A mistyped state can leave every profile in place, but then nothing leads to it."""
     for name in labels.look_alikes(names) or ():
-        if (state := names.index(name)) not in entered and state:
+        if (state := names.index(name)) not in entered:
             row = int((states == state).argmax())
             raise InputError(
                 f"{table.place(row, table.required('state'))} is {name!r}, to which no other state "

@@ -37,7 +37,7 @@ def find_header(rows: Sequence[Row]) -> int | None:
         names = set(map(key, row.filled))
         paired = any(name.startswith("a_") and f"u{name[1:]}" in names for name in names)
         prefixes = {cell[:2].lower() for cell in row.filled}
-        if paired or {"a_", "u_"} <= prefixes or ("state" in names and "a_" in prefixes):
+        if paired or {"a_", "u_"} <= prefixes or ("state" in names and prefixes & {"a_", "u_"}):
             return index
     return None
 
@@ -156,7 +156,7 @@ def _fault(table: Table, rows: Ints) -> InputError:
     """The error for the rows of one state, among which a profile is repeated or missing."""
     state = table.find("state")
     where = "" if state is None else f" in state {table.cells[rows[0], state]!r}"
-    played = table.cells[np.ix_(rows, table.action_columns)]
+    played = table.cells[rows][:, table.action_columns]
     seen: dict[tuple[str, ...], int] = {}
     for number, profile in zip(table.row_numbers[rows].tolist(), map(tuple, played.tolist())):
         if (first := seen.setdefault(profile, number)) != number:

@@ -17,7 +17,7 @@ from gtsolve.native import Bools, Floats, Ints
 _NOISE = 1e-12  # what adding floats may leave
 _PHI = re.compile(r"phi[_ ]\s*(.+)", re.IGNORECASE | re.DOTALL)
 # The comma of "a: 0,5, b: 0,5" is a decimal one, but not that of "1: 0,2: 1".
-_CHANCE = re.compile(r"\s*(\d++,\d++(?=\s*(?:[,;]|$))|[^,;]*+)\s*[,;]?\s*")
+_CHANCE = re.compile(r"\s*(\d++,\d++(?=\s*[,;])|[^,;]*+)\s*[,;]?\s*")
 
 Outcomes = tuple[Ints, Ints, Floats]
 """The row, the next state and the probability of each outcome."""
@@ -34,12 +34,17 @@ def outcomes(table: Table, states: list[str], shortfall: Shortfall) -> Outcomes:
     if (column is None) == (not phi):
         raise InputError("The header needs a to_state column or phi_<state> columns, but not both.")
     codes = {state: code for code, state in enumerate(states)}
-    found = _from_phi(table, phi, codes) if column is None else _from_lists(table, column, codes)
-    rows, after, chances = (part[found[2] > 0] for part in found)
+    if column is None:
+        rows, after, chances = _from_phi(table, phi, codes)
+    else:
+        rows, after, chances = _from_lists(table, column, codes)
+    possible = chances > 0
+    rows, after, chances = rows[possible], after[possible], chances[possible]
     stated = optional_numbers(table, "end")
-    totals = np.bincount(rows, chances, len(table.cells)) + np.nan_to_num(stated)
+    going_on = np.bincount(rows, chances, len(stated)).astype(float)
+    totals = going_on + np.nan_to_num(stated)
     ends = _ends(table, totals, _may_be_rounding(rows, chances, totals), stated, shortfall)
-    totals = np.bincount(rows, chances, len(ends)) + ends
+    totals = going_on + ends
     totals[np.abs(totals - 1) < _NOISE] = 1
     ending = np.flatnonzero(ends)
     rows = np.concatenate([rows, ending])
@@ -136,7 +141,7 @@ def _from_lists(table: Table, column: int, codes: dict[str, int]) -> Outcomes:
         after += entries
         texts += entries.values()
     chances = _not_negative(
-        texts, lambda index: f"A probability in {table.place(rows[index], column).lower()}"
+        texts, lambda index: f"{table.place(rows[index], column)} has a probability that"
     )
     return np.array(rows, np.int64), np.array(after, np.int64), chances
 
@@ -147,7 +152,7 @@ def _entries(cell: str, codes: dict[str, int]) -> dict[int, str]:
         cell = cell[1:-1].strip()
     if not cell:
         return {}
-    label, *pieces = cell.split(":")
+    label, *pieces = f"{cell.rstrip(',;')},".split(":") if ":" in cell else [cell]
     entries: dict[int, str] = {}
     for piece in pieces or ["1"]:
         name = label.strip()

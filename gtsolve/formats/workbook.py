@@ -29,13 +29,14 @@ _TYPED_RATIO = re.compile(r"=[-+]?\d+/\d+")
 _FORMAT_DENOMINATOR = 9999
 
 
-def load(path: Path, wanted: str | int | None) -> Sheet:
+def load(path: Path, wanted: str | int | None, mark: str | None) -> Sheet:
+    """A sheet as text. Numeric cells get the decimal `mark` of those that were typed as text."""
     source.require_file(path)
     with path.open("rb") as file, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # of styles and extensions that openpyxl leaves out
         try:
             _require_modest(file)
-            return Sheet(_Book(file).rows(wanted), path.stem)
+            return Sheet(_Book(file, mark or ".").rows(wanted), path.stem)
         except (InputError, MemoryError):
             raise
         except Exception as error:  # openpyxl has no error of its own for a damaged file
@@ -59,9 +60,10 @@ def _require_modest(file: IO[bytes]) -> None:
 class _Book:
     """A workbook with its formulas, and with their stored results once a formula is met."""
 
-    def __init__(self, file: IO[bytes]) -> None:
+    def __init__(self, file: IO[bytes], mark: str) -> None:
         from openpyxl import load_workbook
 
+        self.mark = mark
         self.open = cache(
             lambda results: load_workbook(file, read_only=True, data_only=results, keep_links=False)
         )
@@ -96,7 +98,7 @@ class _Book:
             stored = cells
             if any(cell.data_type == "f" for cell in cells):
                 stored = next(row for position, row in results if position == index)
-            record = list(map(_text, cells, stored))
+            record = [_text(cell, result, self.mark) for cell, result in zip(cells, stored)]
             empty = 0 if any(record) else empty + 1
             if empty > MAX_EMPTY_ROWS:
                 raise InputError(
@@ -111,7 +113,7 @@ class _Book:
         yield from sheet.iter_rows()
 
 
-def _text(cell: Any, stored: Any) -> str:
+def _text(cell: Any, stored: Any, mark: str) -> str:
     """What a cell shows. A formula that has no stored result is left as it is, to be refused."""
     value = stored.value
     if cell.data_type == "f":
@@ -126,12 +128,7 @@ def _text(cell: Any, stored: Any) -> str:
         ratio = Fraction(value).limit_denominator(_FORMAT_DENOMINATOR)
         if f"{float(ratio):.15g}" == f"{value:.15g}":  # Excel keeps 15 digits
             return str(ratio)
-    return repr(value) if "e" in repr(value) else _unambiguous(spell(value))
-
-
-def _unambiguous(number: str) -> str:
-    """Text cells may have decimal commas, beside which 1.234 could pass for a thousand and more."""
-    return f"{number}0" if number[-4:-3] == "." else number
+    return spell(value).replace(".", mark)
 
 
 def save(rows: Iterable[Sequence[str]], path: Path) -> None:
