@@ -1,23 +1,30 @@
 """Von Neumann's maximin strategies, which in the learner make Littman's minimax-Q."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 import gtsolve as gt
 from gtsolve.games.stage import to_fractions
-from gtsolve.native import helper, inlined, window
-from gtsolve.numerics.pivoting import maximise
+from gtsolve.native import Matrix, inlined, window
+from gtsolve.numerics import interior_point
+from gtsolve.numerics.lanes import LANES, find, full, greater, least, lesser, load_or
+from gtsolve.numerics.lemke_howson import lemke_howson
+from gtsolve.numerics.steepest_edge import solve_program
 from gtsolve.solving import give_up, play_pure
 
-_TOLERANCE = 1e-12
+_SIMPLEX_WORK = 8e9  # cells times the shorter side; beyond it, compiled code would delay Ctrl-C
+_EXACT_BUDGET = 3e6  # multiplications
 
 
 @dataclass(frozen=True)
 class Maximin(gt.Solver):
-    """The strategy that ensures the most, whatever the others do."""
+    """The strategy that ensures the most, whatever the others do.
+
+    It looks for a pure saddle point, and then runs the simplex method. An interior-point method
+    takes very large games, and those where rounding misleads the simplex method. Exact arithmetic
+    comes last, and raises `SolverError` after 3e6 multiplications.
+    """
 
     name = "maximin"
     aliases = ("minimax-q", "foe-q")
@@ -27,76 +34,54 @@ class Maximin(gt.Solver):
 
     @gt.compiled
     def update(self, stage: gt.Stage) -> None:
-        rows, columns = stage.actions[0], stage.actions[1]
-        payoffs = window(stage.payoffs, 0, (rows, columns))
-        if not _play_saddle_point(payoffs, stage):
-            tableau = np.empty((rows + 1, columns + 1))
-            if not _solve_program(payoffs, tableau, stage.strategies, _TOLERANCE):
-                give_up(stage)
+        payoffs = window(stage.payoffs, 0, (stage.actions[0], stage.actions[1]))
+        row, ensured, low = _safest_row(payoffs)
+        column, conceded, high = _safest_column(payoffs)
+        if ensured == conceded:
+            play_pure(stage, 0, row)
+            play_pure(stage, 1, column)
+            return
+        too_large = payoffs.size * min(payoffs.shape) > _SIMPLEX_WORK
+        if too_large or not solve_program(payoffs, low, high, column, stage.strategies):
+            give_up(stage)
 
     def recover(self, stage: gt.Stage) -> None:
         rows, columns = stage.actions
-        payoffs = to_fractions(stage.payoffs.reshape(rows, columns), shortest=False)
-        _solve_program(payoffs, np.empty((rows + 1, columns + 1), object), stage.strategies, 0)
+        payoffs = stage.payoffs.reshape(rows, columns)
+        if found := interior_point.saddle_point(payoffs, self.tolerance / 4):
+            stage.strategies[0, :rows], stage.strategies[1, :columns] = found
+            return
+        exact = to_fractions(np.stack([payoffs, -payoffs]), shortest=False)
+        if not lemke_howson(exact, stage.strategies, 0, _EXACT_BUDGET):
+            raise gt.SolverError("rounding defeats it, and the game is too large to solve exactly")
 
 
 @inlined
-def _play_saddle_point(payoffs: NDArray[Any], stage: gt.Stage) -> bool:
-    """Answer with an entry that is lowest in its row and highest in its column, if there is one."""
-    rows, columns = payoffs.shape
-    best_row, secured = 0, -np.inf
-    for row in range(rows):
-        lowest = np.inf
-        for column in range(columns):
-            lowest = min(lowest, payoffs[row, column])
-        if lowest > secured:
-            best_row, secured = row, lowest
-    for column in range(columns):
-        if payoffs[best_row, column] == secured:
-            highest = secured
-            for row in range(rows):
-                highest = max(highest, payoffs[row, column])
-            if highest == secured:
-                play_pure(stage, 0, best_row)
-                play_pure(stage, 1, column)
-                return True
-    return False
+def _safest_row(payoffs: Matrix) -> tuple[int, float, float]:
+    """The row whose lowest payoff is highest, that payoff, and the lowest of all."""
+    safest, ensured, low = 0, -np.inf, np.inf
+    for row in range(len(payoffs)):
+        lows = full(np.inf)
+        for start in range(0, payoffs.shape[1], LANES):
+            lows = lesser(lows, load_or(payoffs[row], start, np.inf))
+        lowest = least(lows)
+        safest = row if lowest > ensured else safest
+        ensured, low = max(ensured, lowest), min(low, lowest)
+    return safest, ensured, low
 
 
-@helper
-def _solve_program(
-    payoffs: NDArray[Any], tableau: NDArray[Any], strategies: NDArray[Any], tolerance: float
-) -> bool:
-    """With payoffs moved into [1, 2], maximise `sum(y)` subject to `payoffs @ y <= 1`, `y >= 0`.
-
-    The optimum and its dual, each divided by their sum, are the column and the row strategy.
-    """
-    rows, columns = payoffs.shape
-    low = high = payoffs[0, 0]
-    for payoff in payoffs.flat:
-        low, high = min(low, payoff), max(high, payoff)
-    scale = 1 / (high - low)
-    for row in range(rows):
-        for column in range(columns):
-            tableau[row, column] = 1 + (payoffs[row, column] - low) * scale
-        tableau[row, columns] = 1
-    for column in range(columns):
-        tableau[rows, column] = -1
-    tableau[rows, columns] = 0
-    variables = np.arange(columns + rows)
-    free, basic = variables[:columns], variables[columns:]
-    if not maximise(tableau, basic, free, tolerance):
-        return False
-
-    total = tableau[rows, columns]
-    strategies[:] = 0
-    for column in range(columns):
-        if free[column] >= columns:
-            strategies[0, free[column] - columns] = tableau[rows, column] / total
-    for row in range(rows):
-        if basic[row] < columns:
-            strategies[1, basic[row]] = tableau[row, columns] / total
-    return True
+@inlined
+def _safest_column(payoffs: Matrix) -> tuple[int, float, float]:
+    """The column whose highest payoff is lowest, that payoff, and the highest of all."""
+    safest, conceded, high = 0, np.inf, -np.inf
+    for start in range(0, payoffs.shape[1], LANES):
+        highs = full(-np.inf)
+        for row in range(len(payoffs)):  # the padding repeats the first column
+            highs = greater(highs, load_or(payoffs[row], start, payoffs[row, 0]))
+        lowest = least(highs)
+        safest = start + find(highs, lowest) if lowest < conceded else safest
+        conceded, high = min(conceded, lowest), max(high, -least(highs * -1))
+    return safest, conceded, high
 
 
 @gt.hookimpl

@@ -1,0 +1,201 @@
+"""A zero-sum game's saddle point, by the simplex method with the steepest-edge rule.
+
+With payoffs moved into [1, 2], maximise `sum(y)` subject to `payoffs @ y <= 1` and `y >= 0`. The
+optimum and its dual, each divided by their sum, are the column and the row strategy.
+
+The tableau is held in panels, each `LANES` columns wide. A pivot sweeps each panel once and
+measures its columns on the way, so the rule that takes fewest pivots costs next to nothing.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gtsolve.native import Floats, Ints, Matrix, inlined, window
+from gtsolve.numerics.lanes import (
+    LANES,
+    Lanes,
+    find,
+    full,
+    greater,
+    least,
+    lesser,
+    load,
+    load_or,
+    padded,
+    replaced,
+    store,
+)
+from gtsolve.numerics.pivoting import NONE
+
+_TOLERANCE = 1e-12
+_PIVOTS = 5  # for each action; random games take less than 1
+_PATIENCE = 64  # pivots
+_NUDGE = 1e-11
+_GOLDEN = (5**0.5 - 1) / 2
+
+
+class _Tableau(NamedTuple):
+    """Row `i` says that its basic variable is `bounds[i]`, less the row times the free variables."""
+
+    panels: Floats
+    """By panel, row and lane."""
+    bounds: Floats
+    entering: Floats
+    """A copy of the column that is entering the basis."""
+    basic: Ints
+    """The variable of each row: `column` stands for a weight, and `~row` for a slack."""
+    costs: Floats
+    free: Ints
+
+
+@inlined
+def solve_program(payoffs: Matrix, low: float, high: float, first: int, strategies: Matrix) -> bool:
+    """Write both strategies, for payoffs from `low` to `high`, and say if the optimum was reached.
+
+    Column `first` enters first. Rounding can spoil the answer, so check it.
+    """
+    rows, columns = payoffs.shape
+    memory = np.empty((rows + 2) * padded(columns) + 3 * padded(rows) + LANES)
+    return _solve(payoffs, low, high, first, strategies, memory)
+
+
+@inlined
+def _solve(
+    payoffs: Matrix, low: float, high: float, column: int, strategies: Matrix, memory: Floats
+) -> bool:
+    """The tableau's windows are safe here, since an argument lives until the call returns."""
+    rows, columns = payoffs.shape
+    tableau = _lay_out(memory, rows, columns)
+    basic, free = tableau.basic, tableau.free
+    _fill(tableau, payoffs, low, high)
+    for pivots in range(1, _PIVOTS * (rows + columns)):
+        if pivots % _PATIENCE == 0:
+            _break_ties(tableau.bounds, basic)
+        row = _leaving(tableau, column)
+        if row == NONE:
+            return False
+        basic[row], free[column] = free[column], basic[row]
+        column = _pivot(tableau, row, column)
+        if column == NONE:
+            _read(tableau.costs, free, True, window(strategies[0], 0, (rows,)))
+            _read(tableau.bounds, basic, False, window(strategies[1], 0, (columns,)))
+            return True
+    return False
+
+
+@inlined
+def _lay_out(memory: Floats, rows: int, columns: int) -> _Tableau:
+    height, width = padded(rows), padded(columns)
+    by_row = -np.int64(memory.ctypes.data) // memory.itemsize % LANES  # on a cache line
+    by_column = by_row + 3 * height
+    return _Tableau(
+        panels=window(memory, by_column + 2 * width, (rows * width,)),
+        bounds=window(memory, by_row, (height,)),
+        entering=window(memory, by_row + height, (height,)),
+        basic=window(memory, by_row + 2 * height, (height,)).view(np.int64)[:rows],
+        costs=window(memory, by_column, (width,)),
+        free=window(memory, by_column + width, (width,)).view(np.int64)[:columns],
+    )
+
+
+@inlined
+def _fill(tableau: _Tableau, payoffs: Matrix, low: float, high: float) -> None:
+    """Start from `y = 0`. A column of padding is all zeros, so it never enters."""
+    rows, columns = payoffs.shape
+    for row in range(rows):
+        tableau.basic[row] = ~row
+    for column in range(columns):
+        tableau.free[column] = column
+    for start in range(0, rows, LANES):
+        store(tableau.bounds, start, full(1))
+    scale = 1 / (high - low)
+    for start in range(0, columns, LANES):
+        is_padding = load_or(payoffs[0], start, 1) - load_or(payoffs[0], start, 0)
+        costs = is_padding - 1
+        store(tableau.costs, start, costs)
+        for row in range(rows):
+            entries = (load_or(payoffs[row], start, low) - low) * scale - costs
+            store(tableau.panels, start * rows + row * LANES, entries)
+
+
+@inlined
+def _break_ties(bounds: Floats, basic: Ints) -> None:
+    """Move each slack that is 0 a little, and unevenly, or a large game with ties would stall."""
+    for row in range(len(basic)):
+        if basic[row] < 0 and bounds[row] < _TOLERANCE:
+            bounds[row] = _NUDGE * (1 + row * _GOLDEN - int(row * _GOLDEN))
+
+
+@inlined
+def _leaving(tableau: _Tableau, column: int) -> int:
+    """The row that blocks `column` first, or NONE. A near tie goes to the largest pivot."""
+    rows, lane = len(tableau.basic), column & (LANES - 1)
+    panel = window(tableau.panels, (column - lane) * rows + lane, (rows, LANES))
+    best = (0.0, NONE)
+    for start in range(0, rows, LANES):
+        entries = full(0)
+        for row in range(start, min(start + LANES, rows)):
+            entries = replaced(entries, row - start, panel[row, 0])
+        store(tableau.entering, start, entries)
+        room = greater(load(tableau.bounds, start), 0) + _TOLERANCE
+        best = _better(best, entries / (room * -1), start)
+    return best[1]
+
+
+@inlined
+def _pivot(tableau: _Tableau, row: int, column: int) -> int:
+    """Exchange the variables of `row` and `column`. Return the next column to enter, or NONE."""
+    panels, bounds, entering, basic, costs, _ = tableau
+    rows = len(basic)
+    inverse, cost = 1 / entering[row], costs[column]
+    step = max(bounds[row], 0.0) * inverse
+    for start in range(0, rows, LANES):
+        moved = load(bounds, start) - load(entering, start) * step
+        store(bounds, start, replaced(moved, row - start, step))
+    entering[row] = -1  # so that the sweep turns the cleared pivot row into `leaving`
+    best = (0.0, NONE)
+    for start in range(0, len(costs), LANES):
+        panel = window(panels, start * rows, (rows * LANES,))
+        leaving = replaced(load(panel, row * LANES), column - start, 1) * inverse
+        store(panel, row * LANES, full(0))
+        lengths = full(_TOLERANCE)
+        for other in range(rows):
+            entries = replaced(load(panel, other * LANES), column - start, 0)
+            entries = entries - leaving * entering[other]
+            store(panel, other * LANES, entries)
+            lengths = lengths + entries * entries
+        reduced = replaced(load(costs, start), column - start, 0) - leaving * cost
+        store(costs, start, reduced)
+        best = _better(best, _slopes(reduced, lengths), start)
+    return best[1]
+
+
+@inlined
+def _slopes(costs: Lanes, lengths: Lanes) -> Lanes:
+    """Minus the squared gain for each unit of distance along an edge, or 0 if nothing is gained."""
+    gains = lesser(costs + _TOLERANCE, 0)
+    return gains * (costs * -1) / lengths
+
+
+@inlined
+def _better(best: tuple[float, int], scores: Lanes, start: int) -> tuple[float, int]:
+    """The lowest score so far and its position, after seeing the lanes from `start`."""
+    lowest = least(scores)
+    position = start + find(scores, lowest)
+    return min(best[0], lowest), position if lowest < best[0] else best[1]
+
+
+@inlined
+def _read(weights: Floats, variables: Ints, of_slacks: bool, strategy: Floats) -> None:
+    """Make a strategy of the numbers that belong to slacks, or else of those that do not."""
+    for action in range(len(strategy)):
+        strategy[action] = 0
+    total = 0.0
+    for index in range(len(variables)):
+        action = ~variables[index] if of_slacks else variables[index]
+        weight = weights[index] * ((action >= 0) & (weights[index] > _TOLERANCE))
+        strategy[max(action, 0)] += weight
+        total += weight
+    for action in range(len(strategy)):
+        strategy[action] /= total
