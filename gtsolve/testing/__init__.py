@@ -1,0 +1,1 @@
+"""Tools for testing a plugin. `strategies` needs Hypothesis."""
