@@ -11,6 +11,7 @@ import numpy as np
 from gtsolve.errors import InputError, unknown
 from gtsolve.games import END, Dynamics, Policy, StageGame, StochasticGame, as_stochastic, inputs
 from gtsolve.games.building import legal_cells
+from gtsolve.games.choices import as_strategy
 from gtsolve.games.dynamics import offsets
 from gtsolve.limits import require_memory
 from gtsolve.native import Floats, Ints, Matrix
@@ -116,8 +117,8 @@ def teams(game: Game, groups: Sequence[Sequence[int | str]]) -> Any:
 def hold(game: Game, policies: Mapping[int | str, Any]) -> Any:
     """The game that is left to the others when some players, by index or name, keep to a policy.
 
-    Each policy is the player's probabilities, a function `policy(state, player)`, or a `Policy` or
-    `Solution` from which the player's part is taken. A stage game stays a stage game.
+    Each policy is an action's label, probabilities, a function `policy(state, player)`, or a
+    `Policy` or `Solution` from which the player's part is taken. A stage game stays a stage game.
     """
     model = as_stochastic(game)
     if not isinstance(policies, Mapping):
@@ -171,7 +172,11 @@ def _partition(game: StochasticGame, groups: Any) -> list[list[int]]:
 def _strategy(game: StochasticGame, player: int, policy: Any) -> Matrix:
     if isinstance(policy, Policy | Solution):
         return as_policy(game, policy).strategies[player]
-    return tabulated(game, policy, player) if callable(policy) else policy
+    if callable(policy):
+        return tabulated(game, policy, player)
+    if isinstance(policy, list | np.ndarray):
+        return inputs.numbers(policy, f"The policy of {game.players[player]}")
+    return as_strategy(policy, game.actions[player], f"The policy of {game.players[player]}")
 
 
 def _cells_in_order(game: StochasticGame, players: list[int]) -> Ints:

@@ -31,7 +31,7 @@ Pair = tuple[Hashable, tuple[Hashable, ...]]
 
 @dataclass(eq=False, repr=False)
 class Estimate(text.Printable):
-    """A game with the observed frequencies and mean rewards. What was never tried ends it, unpaid."""
+    """A game of observed frequencies and mean rewards. What was never tried ends it, unpaid."""
 
     game: StochasticGame
     visits: Ints

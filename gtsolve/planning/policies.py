@@ -1,13 +1,13 @@
 """The forms in which a policy can be given, and its probability for each cell."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import numpy as np
 
-from gtsolve.errors import InputError, unknown
-from gtsolve.games import Policy, StochasticGame, inputs
+from gtsolve.games import Policy, StochasticGame
 from gtsolve.games.building import legal_cells
+from gtsolve.games.choices import as_strategy
 from gtsolve.native import Cube, Floats, IntMatrix, Ints, Matrix, compiled, window
 from gtsolve.solving import Solution
 from gtsolve.solving.regret import product_distribution
@@ -32,23 +32,11 @@ def as_policy(game: StochasticGame, policy: Any) -> Policy:
 
 def tabulated(game: StochasticGame, rule: Rule, player: int) -> Matrix:
     """Ask `rule(state, player)` in every state for a label, or probabilities in a list or dict."""
-    numbers = {label: number for number, label in enumerate(game.actions[player])}
     strategy = np.zeros(game.legal[player].shape)
     for index in np.flatnonzero(~game.terminal).tolist():
         state = game.states[index]
-        given, name = rule(state, player), f"policy({state!r}, {player})"
-        if not isinstance(given, Mapping | list | tuple | np.ndarray) or (
-            isinstance(given, tuple) and given in game.actions[player]
-        ):
-            given = {given if isinstance(given, Hashable) else repr(given): 1}
-        if isinstance(given, Mapping):
-            if strays := [label for label in given if label not in numbers]:
-                raise InputError(f"{name}: {unknown('action', strays[0], numbers)}")
-            given = [given.get(label, 0) for label in numbers]
-        chances = inputs.distributions(given, name)
-        if chances.shape != (len(numbers),):
-            raise InputError(f"{name} gave {given!r}, not {len(numbers)} probabilities.")
-        strategy[index] = chances
+        name = f"policy({state!r}, {player})"
+        strategy[index] = as_strategy(rule(state, player), game.actions[player], name)
     return strategy
 
 

@@ -1,0 +1,127 @@
+"""`gtsolve solve`: a checked answer to a matrix game or a stochastic game."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import gtsolve as gt
+from gtsolve.cli import arguments
+from gtsolve.cli.output import print_json
+from gtsolve.errors import InputError
+from gtsolve.formats import write
+from gtsolve.games import END, Policy, StageGame, StochasticGame, as_stochastic
+from gtsolve.planning import Plan
+from gtsolve.planning.policies import as_policy
+from gtsolve.solving import Solution
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    arguments.add_game(parser)
+    parser.add_argument(
+        "solver",
+        nargs="?",
+        help="a solver with any options, such as correlated:coarse=true; for a stochastic game "
+        "also value-iteration, policy-iteration, rcpi or homotopy (default: what suits the game)",
+    )
+    parser.add_argument(
+        "--discount",
+        type=arguments.value,
+        help="in place of the game's own, or one for each player; a matrix game is then repeated",
+    )
+    parser.add_argument(
+        "--horizon",
+        type=arguments.whole_number,
+        help="end the game after so many steps; a matrix game is then repeated",
+    )
+    parser.add_argument("--out", metavar="FILE", help="write the policy to a .csv or .xlsx file")
+
+
+def run(given: argparse.Namespace) -> None:
+    game = _game(given)
+    name, options = (None, {}) if given.solver is None else arguments.named(given.solver)
+    result = gt.solve(game, name, **options)
+    if given.json:
+        is_plan = isinstance(result, Plan)
+        print_json(_plan_document(game, result) if is_plan else _solution_document(result))
+    else:
+        print(f"{game!r}{_ending(game)}\n\n{result!r}")
+    if given.out is not None:
+        policy = result.policy if isinstance(result, Plan) else result
+        write(as_policy(as_stochastic(game), policy), given.out, game=game)
+
+
+def _game(given: argparse.Namespace) -> Any:
+    discount, horizon = given.discount, given.horizon
+    # A game is built with its discount, which a table may lack and rewards may depend on. But
+    # Gambit's files take none, and a discount of 1 may have to wait for the horizon.
+    later = Path(given.game).suffix.lower() == ".nfg" or (horizon and discount == 1)
+    if discount is not None and not later:
+        given.option = [*given.option, f"discount={discount}"]
+    game = arguments.game(given)
+    if not isinstance(game, StageGame | StochasticGame):
+        raise InputError(f"{given.game} is a simulator with no model. Try `gtsolve learn` on it.")
+    if horizon is None and discount is None:
+        return game
+    if discount is None:
+        discount = 1 if isinstance(game, StageGame) else game.discount
+    game = as_stochastic(game)
+    return game.replace(discount=discount, horizon=game.horizon if horizon is None else horizon)
+
+
+def _chances_of_ending(game: StochasticGame) -> np.ndarray:
+    """By cell, and zero where the game is already over."""
+    starts, after, chances, _ = game.dynamics
+    ending = np.add.reduceat(np.where(after == END, chances, 0), starts[:-1])
+    ending[game.cell_start[:-1][game.terminal]] = 0
+    return ending
+
+
+def _ending(game: StageGame | StochasticGame) -> str:
+    if isinstance(game, StageGame) or not (chances := _chances_of_ending(game)).any():
+        return ""
+    low, high = (f"{end:.6g}" for end in (chances[chances > 0].min(), chances.max()))
+    return (
+        f"\nThe game can end after {np.count_nonzero(chances):,} of its {game.n_cells:,} joint "
+        f"actions: their chances of a next state fall short of 1 by "
+        f"{low if low == high else f'{low} to {high}'}."
+    )
+
+
+def _solution_document(solution: Solution) -> dict[str, Any]:
+    game = solution.game
+    return {
+        "game": game.title,
+        "players": game.players,
+        "actions": game.actions,
+        "solver": solution.solver,
+        "concept": solution.concept,
+        "regret": solution.regret,
+        "values": solution.values,
+        "strategies": solution.strategies,
+        "joint": solution.correlation,
+    }
+
+
+def _plan_document(game: StochasticGame, plan: Plan) -> dict[str, Any]:
+    policy: Policy = plan.policy
+    return {
+        "game": game.title,
+        "players": game.players,
+        "actions": game.actions,
+        "states": list(game.states),
+        "discount": game.discount,
+        "horizon": policy.horizon,
+        "can_end": _chances_of_ending(game).any(),
+        "method": plan.method,
+        "concept": plan.concept,
+        "iterations": plan.iterations,
+        "error_bound": plan.error_bound,
+        "exploitability": plan.exploitability,
+        "gains": plan.report.gains,
+        "values": plan.report.values,
+        "state_values": plan.values,
+        "strategies": policy.strategies,
+        "joint": policy.joint,
+    }
