@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from gtsolve.errors import InputError
 from gtsolve.games import inputs
 from gtsolve.games.dynamics import END, Dynamics, offsets
+from gtsolve.games.states import require_state
 from gtsolve.limits import require_memory
 
 Step = Callable[[Any, tuple[Any, ...]], Iterable[tuple[Any, Any, Any]]]
@@ -52,7 +53,8 @@ def from_arrays(
     expected = [(states, size) for size in shape]
     masks = [np.ones(size, bool) for size in expected]
     if legal is not None:
-        masks = [inputs.numbers(mask, "legal") != 0 for mask in legal]
+        given = legal if isinstance(legal, Iterable) else []
+        masks = [inputs.numbers(mask, "legal") != 0 for mask in given]
         if [mask.shape for mask in masks] != expected:
             raise InputError(f"legal needs booleans for each player, of shapes {expected}.")
     for mask in masks:
@@ -96,8 +98,11 @@ def explore(
         starts = inputs.labels(starts, None, "start states")
         start = dict.fromkeys(starts, 1 / len(starts))
     weights = inputs.distributions(list(start.values()), "start")
-    search = _Search(step, max_states)
+    if not callable(step) or not (terminal is None or callable(terminal)):
+        raise InputError("step, and terminal if it is given, must be functions.")
+    search = _Search(step, inputs.whole_number(max_states, "max_states"))
     for state in start:
+        require_state(state)
         search.index(state)
     for state in search.states:  # the list grows as states are found
         if terminal is not None and terminal(state):
@@ -157,9 +162,9 @@ class _Search:
         merged: dict[tuple[int, tuple[float, ...]], float] = {}
         try:
             for chance, after, rewards in outcomes:
-                paid = tuple(map(float, rewards if isinstance(rewards, Iterable) else [rewards]))
-                if len(paid) != len(joint) or not chance >= 0:
-                    raise ValueError(f"it needs {len(joint)} rewards and no negative probability")
+                paid = inputs.rewards(rewards, len(joint))
+                if not 0 <= chance < np.inf:
+                    raise ValueError("it needs no negative probability")
                 if chance:
                     key = (END if after is None else self.index(after), paid)
                     merged[key] = merged.get(key, 0.0) + float(chance)

@@ -55,6 +55,8 @@ def checked(
 
     if (empty := starts[1:] <= starts[:-1]).any():
         raise InputError(f"There is no outcome for {describe(int(empty.argmax()))}.")
+    if after.dtype.kind not in "iu":
+        raise InputError(f"next_state must hold integers, not {after.dtype}.")
     refuse((after < END) | (after >= states), "a next state that does not exist")
     refuse(~(chances >= 0), "a probability that is negative or not a number")
     if not -inputs.LARGEST <= rewards.min() <= rewards.max() <= inputs.LARGEST:

@@ -67,17 +67,13 @@ class Simulator:
         result = self.environment.step(actions)
         try:
             state, rewards, terminated, truncated = result
-            paid = list(map(float, rewards if hasattr(rewards, "__iter__") else [rewards]))  # type: ignore[list-item]
-            ends = bool(terminated), bool(truncated)
-        except (TypeError, ValueError):
+            paid = inputs.rewards(rewards, self.n_players)
+            ends = bool(float(terminated)), bool(float(truncated))  # a dict would always be true
+        except (TypeError, ValueError) as error:
             raise InputError(
-                f"{self.title}.step gave {result!r}, not (state, rewards, terminated, truncated)."
+                f"{self.title}.step({actions}) gave {result!r}, not "
+                f"(state, rewards, terminated, truncated): {error}."
             ) from None
-        if len(paid) != self.n_players or not sum(map(abs, paid)) <= inputs.LARGEST:
-            raise InputError(
-                f"{self.title}.step gave the rewards {rewards!r} for the actions {actions}; "
-                f"it must give {self.n_players} finite numbers."
-            )
         return self._hashable(state, "step"), paid, *ends
 
     def legal(self, state: Hashable) -> tuple[tuple[int, ...], ...]:

@@ -1,7 +1,7 @@
 """Turning what users pass into checked arrays and labels."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
@@ -26,6 +26,8 @@ def numbers(values: Any, name: str) -> NDArray[np.float64]:
         given = np.asarray(values)
     except ValueError:
         raise InputError(f"{name} is ragged: {_ragged_place(values, name)}.") from None
+    if hasattr(values, "filled"):  # a masked array, whose hidden entries are no numbers
+        given = values.astype(float).filled(np.nan)
     if given.size == 0:
         raise InputError(f"{name} is empty.")
     if given.dtype.kind not in "biuf":
@@ -57,7 +59,20 @@ def distributions(values: Any, name: str) -> NDArray[np.float64]:
     if np.abs(totals - 1).max() > SLACK:
         index = np.unravel_index(np.abs(totals - 1).argmax(), totals.shape)
         raise InputError(f"{_place(name, index)} sums to {totals[index]:.9g}, not 1.")
-    return chances / totals[..., None]
+    # Leaving rounding errors alone keeps what is stored and read again the same to the bit.
+    return chances / np.where(np.abs(totals - 1) < 1e-13, 1, totals)[..., None]
+
+
+def rewards(given: Any, players: int) -> tuple[float, ...]:
+    """One step's rewards, from a list, or from a number if there is one player.
+
+    The ValueError that it raises names no place, which the caller adds.
+    """
+    if isinstance(given, tuple | list | np.ndarray) or not isinstance(given, str | Mapping | Set):
+        paid = tuple(given) if isinstance(given, Iterable) else (given,)
+        if len(paid) == players and all(abs(each) <= LARGEST for each in paid):
+            return tuple(map(float, paid))
+    raise ValueError(f"it needs a list of {players} finite rewards, not {given!r}")
 
 
 def whole_number(value: Any, name: str, least: int = 1) -> int:
@@ -99,7 +114,8 @@ def labels(given: Any, size: int | None, name: str) -> Labels:
 def player_names(given: Any, players: int) -> tuple[str, ...]:
     if given is None:
         return tuple(f"Player {number + 1}" for number in range(players))
-    return tuple(map(str, labels(given, players, "players")))
+    names = labels([str(name) for name in labels(given, players, "players")], players, "players")
+    return tuple(map(str, names))
 
 
 def action_labels(

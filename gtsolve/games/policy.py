@@ -1,16 +1,19 @@
 """What every player does in every state."""
 
 from collections.abc import Hashable, Sequence
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gtsolve import text
-from gtsolve.errors import InputError, unknown
+from gtsolve.errors import InputError
 from gtsolve.games import inputs
+from gtsolve.games.building import legal_cells
 from gtsolve.games.choices import require_legal
 from gtsolve.games.stage import StageGame
+from gtsolve.games.states import state_index, state_labels
 from gtsolve.games.stochastic import StochasticGame, as_stochastic
 
 _SHOWN = 20
@@ -50,9 +53,8 @@ class Policy(text.Printable):
             raise InputError(f"Strategies need the shape (states, actions) each, not {shapes}.")
         self.joint = None if joint is None else inputs.frozen(inputs.numbers(joint, "joint"))
         self.coarse = coarse
-        self.states = range(shapes[0][-2]) if states is None else states
-        if len(self.states) != shapes[0][-2]:
-            raise InputError(f"There are {len(self.states)} labels for {shapes[0][-2]} states.")
+        self.states = state_labels(states, shapes[0][-2])
+        self._by_position = states is None
         self.players = inputs.player_names(players, len(shapes))
         self.actions = inputs.action_labels(actions, self.players, [shape[-1] for shape in shapes])
 
@@ -71,6 +73,8 @@ class Policy(text.Printable):
         strategies = [_fitted(game, player, each) for player, each in enumerate(policy)]
         labels: Any = {"states": game.states, "players": game.players, "actions": game.actions}
         fitted = cls(strategies, **correlation, **labels)
+        if None not in (fitted.horizon, game.horizon) and fitted.horizon != game.horizon:
+            raise InputError(f"The policy has {fitted.horizon} steps, but the game {game.horizon}.")
         if fitted.joint is not None:
             fitted._check_joint(fitted.joint, game)
         return fitted
@@ -88,28 +92,35 @@ class Policy(text.Printable):
 
     def at(self, state: Hashable, step: int = 0) -> tuple[dict[Hashable, float], ...]:
         """Each player's probabilities in a state, by label."""
-        try:
-            index = self.states.index(state)
-        except ValueError:
-            raise unknown("state", state, self.states[:1000]) from None
+        index = state_index(self.states, state)
+        if self.horizon and step not in range(self.horizon):
+            raise InputError(f"step must be from 0 to {self.horizon - 1}, not {step!r}.")
         return tuple(
             dict(zip(labels, (each[step] if self.horizon else each)[index].tolist()))
             for labels, each in zip(self.actions, self.strategies)
         )
 
     def _reordered(self, game: StochasticGame) -> Sequence[NDArray[np.float64]]:
-        """The strategies in the game's order of states, such as a simulator found them in."""
-        unlabelled = isinstance(self.states, range) or isinstance(game.states, range)
-        if unlabelled or self.states is game.states or list(self.states) == list(game.states):
+        """The strategies in the game's order of states and actions, matched by label."""
+        if len(self.strategies) != game.n_players:
             return self.strategies
-        if self.joint is not None:
-            raise InputError("A correlated policy needs a game with the same order of states.")
+        rows = self._row_order(game)
+        columns = list(map(_action_order, self.actions, game.actions, game.players))
+        if self.joint is not None and any(order is not None for order in (rows, *columns)):
+            raise InputError("A correlated policy needs its game's order of states and actions.")
+        strategies = [each if rows is None else each[..., rows, :] for each in self.strategies]
+        return [each if order is None else each @ order for each, order in zip(strategies, columns)]
+
+    def _row_order(self, game: StochasticGame) -> list[int] | None:
+        if self._by_position or self.states is game.states or [*self.states] == [*game.states]:
+            return None
         rows = {state: row for row, state in enumerate(self.states)}
-        for state, over in zip(game.states, game.terminal):
-            if state not in rows and not over:
-                raise InputError(f"The policy says nothing about the state {state!r}.")
-        order = [rows.get(state, 0) for state in game.states]
-        return [each[..., order, :] for each in self.strategies]
+        live = compress(game.states, ~game.terminal)
+        if missing := [state for state in live if state not in rows]:
+            if self.states == range(game.n_states):
+                return None
+            raise InputError(f"The policy says nothing about the state {missing[0]!r}.")
+        return [rows.get(state, 0) for state in game.states]
 
     def _check_joint(self, joint: NDArray[np.float64], game: StochasticGame) -> None:
         if joint.shape != (*self.strategies[0].shape[:-2], game.n_cells):
@@ -117,6 +128,13 @@ class Policy(text.Printable):
         totals = np.add.reduceat(joint, game.cell_start[:-1], axis=-1)
         if joint.min() < 0 or np.abs(totals - 1).max() > inputs.SLACK:
             raise InputError("joint must be a probability distribution in every state.")
+        cells = np.nonzero(legal_cells(game.legal))
+        for strategy, actions in zip(self.strategies, cells[1:]):
+            entry = cells[0] * strategy.shape[-1] + actions
+            size = game.n_states * strategy.shape[-1]
+            marginals = [np.bincount(entry, step, size) for step in np.atleast_2d(joint)]
+            if np.abs(np.ravel(marginals) - strategy.ravel()).max() > 2 * inputs.SLACK:
+                raise InputError("The strategies must be the marginals of joint.")
 
     def _headline(self) -> str:
         kind = "Policy" if self.joint is None else "Correlated policy (marginals shown)"
@@ -131,6 +149,18 @@ class Policy(text.Printable):
             for row, state in enumerate(self.states[:_SHOWN])
         ]
         return [["state", *self.players], *body]
+
+
+def _action_order(
+    given: inputs.Labels, wanted: inputs.Labels, player: str
+) -> NDArray[np.float64] | None:
+    """The matrix that moves probabilities from one order of labels to another, if they differ."""
+    numbered = tuple(range(len(given)))
+    if given == wanted or (numbered in (given, wanted) and set(given) != set(wanted)):
+        return None
+    if strays := [label for label in given if label not in wanted]:
+        raise InputError(f"The policy has the action {strays[0]!r}, which {player} lacks.")
+    return np.array([[one == other for other in wanted] for one in given], float)
 
 
 def _fitted(game: StochasticGame, player: int, given: Any) -> NDArray[np.float64]:

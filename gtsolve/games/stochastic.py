@@ -1,21 +1,23 @@
 """A stochastic game with a known model, held as flat sparse arrays."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from itertools import product
+from numbers import Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gtsolve import text
-from gtsolve.errors import InputError, unknown
+from gtsolve.errors import InputError
 from gtsolve.games import building, inputs
 from gtsolve.games.board import Board
 from gtsolve.games.dynamics import END, Dynamics, checked, endless_state, offsets
 from gtsolve.games.stage import StageGame
+from gtsolve.games.states import RowLabels, require_state, state_index, state_labels
 
-__all__ = ["END", "Dynamics", "Outcome", "StochasticGame", "as_stochastic"]
+__all__ = ["END", "Dynamics", "Outcome", "RowLabels", "StochasticGame", "as_stochastic"]
 
 
 class Outcome(NamedTuple):
@@ -40,7 +42,7 @@ class StochasticGame:
     dynamics: the outcomes of every cell.
     legal: for each player, booleans of shape (states, actions).
     discount: one for all, or one for each player.
-    start: a probability for each state; by default uniform over those that are not terminal.
+    start: a state's index, or a probability for each state; by default uniform over those that are not terminal.
     terminal: a boolean for each state.
     horizon: the number of steps after which the game ends, if there is one.
     states, players, actions: labels. `states` may be a 2-D integer array, read as tuples.
@@ -65,7 +67,9 @@ class StochasticGame:
         self.legal = _masks(legal)
         self.n_states, self.n_players = len(self.legal[0]), len(self.legal)
         self.shape = tuple(mask.shape[1] for mask in self.legal)
-        self.states = _state_labels(states, self.n_states)
+        self.states = state_labels(states, self.n_states)
+        if isinstance(self.states, tuple) and None in self.states:
+            require_state(None)
         self.players = inputs.player_names(players, self.n_players)
         self.actions = inputs.action_labels(actions, self.players, self.shape)
         self.title, self.board = str(title), board
@@ -156,10 +160,7 @@ class StochasticGame:
 
     def index(self, state: Hashable) -> int:
         """The position of a state's label in `states`."""
-        try:
-            return self.states.index(state)
-        except ValueError:
-            raise unknown("state", state, self.states[:1000]) from None
+        return state_index(self.states, state)
 
     def legal_actions(self, index: int) -> tuple[inputs.Labels, ...]:
         """The labels of each player's legal actions in the state at `index`."""
@@ -172,8 +173,8 @@ class StochasticGame:
         """What can happen when `actions` are played in `state`, all by label."""
         index = self.index(state)
         joint_actions = list(product(*self.legal_actions(index)))
-        if tuple(actions) not in joint_actions:
-            raise InputError(f"{tuple(actions)} is not a legal joint action in state {state!r}.")
+        if not isinstance(actions, Sequence) or tuple(actions) not in joint_actions:
+            raise InputError(f"{actions} is not a legal joint action in state {state!r}.")
         cell = self.cell_start[index] + joint_actions.index(tuple(actions))
         span = slice(*self.dynamics.outcome_start[cell : cell + 2])
         return [
@@ -220,9 +221,11 @@ class StochasticGame:
     def _checked_start(self, start: Any) -> NDArray[np.float64]:
         if start is None:
             return ~self.terminal / np.count_nonzero(~self.terminal)
-        if np.ndim(start) == 0:
+        if isinstance(start, str):
+            start = self.index(start)
+        if isinstance(start, Real):
             start = building.state_mask([start], self.n_states, "start")
-        if np.shape(start) != (self.n_states,):
+        if inputs.numbers(start, "start").shape != (self.n_states,):
             raise InputError(f"start needs a probability for each of the {self.n_states} states.")
         return inputs.distributions(start, "start")
 
@@ -260,37 +263,3 @@ def _masks(legal: Sequence[Any]) -> tuple[NDArray[np.bool_], ...]:
     if not masks or any(mask.ndim != 2 or len(mask) != len(masks[0]) for mask in masks):
         raise InputError("legal needs booleans of shape (states, actions) for each player.")
     return masks
-
-
-def _state_labels(states: Any, size: int) -> Sequence[Hashable]:
-    if states is None:
-        return range(size)
-    if isinstance(states, np.ndarray) and states.ndim == 2:
-        states = RowLabels(states)
-    if isinstance(states, RowLabels | range) and len(states) == size:
-        return states
-    return inputs.labels(states, size, "states")
-
-
-class RowLabels(Sequence[Hashable]):
-    """The rows of an integer array as tuples, so that a million states need no million objects."""
-
-    def __init__(self, rows: NDArray[np.integer]) -> None:
-        self.rows = rows
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __getitem__(self, index: Any) -> Any:
-        rows = self.rows[index]
-        return RowLabels(rows) if isinstance(index, slice) else tuple(rows.tolist())
-
-    def __iter__(self) -> Iterator[Hashable]:
-        return map(tuple, self.rows.tolist())
-
-    def index(self, value: Any, start: int = 0, stop: int | None = None) -> int:
-        fits = isinstance(value, tuple) and len(value) == self.rows.shape[1]
-        found = np.flatnonzero((self.rows[start:stop] == value).all(axis=1)) if fits else ()
-        if not len(found):
-            raise ValueError(f"{value!r} is not a state")
-        return start + int(found[0])

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from gtsolve import text
 from gtsolve.errors import InputError
 from gtsolve.games import inputs
+from gtsolve.games.states import require_state
 
 
 class Transition(NamedTuple):
@@ -35,9 +36,8 @@ class Transitions:
             raise InputError("The batch of transitions is empty.")
         self.n_players = len(self.steps[0].actions)
         for number, step in enumerate(self.steps):
-            if not len(step.actions) == len(step.rewards) == self.n_players:
+            if len(step.actions) != self.n_players:
                 raise InputError(f"Transition {number} needs {self.n_players} actions and rewards.")
-        inputs.numbers([step.rewards for step in self.steps], "The transitions' rewards")
         self.players = inputs.player_names(players, self.n_players)
         seen = [_in_order(played) for played in zip(*(step.actions for step in self.steps))]
         given = seen if actions is None else actions
@@ -59,8 +59,9 @@ class Transitions:
 def _transition(step: Sequence[Any], number: int) -> Transition:
     try:
         state, actions, rewards, after = step
-        transition = Transition(state, tuple(actions), tuple(map(float, rewards)), after)
+        transition = Transition(state, tuple(actions), inputs.rewards(rewards, len(actions)), after)
         hash(transition)
+        require_state(state)
     except (TypeError, ValueError) as error:
         raise InputError(
             f"Transition {number} is {step!r}, not (state, actions, rewards, next_state) "

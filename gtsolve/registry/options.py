@@ -65,7 +65,7 @@ def _converted(value: Any, hint: Any, name: str) -> Any:
 
 def _is(value: Any, kind: type) -> bool:
     if kind not in (int, float) or isinstance(value, bool):
-        return type(value) is kind
+        return isinstance(value, kind) and (kind is bool or not isinstance(value, bool))
     if kind is int:
         return isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
     return isinstance(value, Real) and not isnan(value)

@@ -49,8 +49,8 @@ class Solver:
     averaged: bool = False
     """Its result is the average of the strategies that it has played, not the last of them."""
 
-    learning_rate: float | Schedule = Schedule.decay(1, scale=4)
-    exploration: float | Schedule = 0.5
+    learning_rate: float | Schedule = Schedule.decay(1, scale=5)
+    exploration: float | Schedule = Schedule.decay(1, scale=100, end=0.3)
     """These two are what an `Agent` uses unless it is told otherwise."""
 
     def update(self, stage: Stage) -> None:

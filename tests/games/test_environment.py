@@ -27,11 +27,11 @@ def test_the_generator_reaches_the_environment():
 
 def test_results_become_plain_numbers_and_keep_truncation_apart():
     result = Simulator(environment(("s", np.array([1, 2]), np.False_, 1))).step(("a", 0))
-    assert repr(result) == "('s', [1.0, 2.0], False, True)"
+    assert repr(result) == "('s', (1.0, 2.0), False, True)"
 
 
 def test_a_lone_player_may_get_a_bare_reward():
-    assert Simulator(environment((0, 3, False, False), actions=[2])).step((0,))[1] == [3]
+    assert Simulator(environment((0, 3, False, False), actions=[2])).step((0,))[1] == (3,)
 
 
 def test_legal_labels_become_ascending_indices():
@@ -62,9 +62,9 @@ def test_a_faulty_environment_is_refused(candidate, message):
         ((0, (0, 0), False), r"not \(state, rewards"),
         ((0, (0, 0), False, False, {}), r"not \(state, rewards"),
         ((0, ("x", 0), False, False), r"not \(state, rewards"),
-        ((0, 1, False, False), "2 finite numbers"),
-        ((0, (0, np.nan), False, False), "2 finite numbers"),
-        ((0, (np.inf, -np.inf), False, False), "2 finite numbers"),
+        ((0, 1, False, False), "2 finite rewards"),
+        ((0, (0, np.nan), False, False), "2 finite rewards"),
+        ((0, (np.inf, -np.inf), False, False), "2 finite rewards"),
         (([0], (0, 0), False, False), "not hashable"),
     ],
 )

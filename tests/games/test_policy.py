@@ -15,6 +15,7 @@ GAME = gt.StochasticGame.from_arrays(
     actions=[["up", "down"], ["left", "right"]],
 )
 LEGAL = [[0.5, 0.5], [0, 1]]
+BACKWARDS = gt.Policy([[[0, 1]] * 2] * 2, states=["narrow", "open"], joint=[1])
 
 
 @given(st.integers(1, 3), st.integers(0, 1000))
@@ -96,7 +97,8 @@ def test_faulty_strategies_are_refused_with_the_place(strategies, labels, messag
         ([[1, 0, 0], [0, 1]], {}, "Player 1 has shape"),
         ([[1, 0], [1, 0]], {}, "plays 'left' in state 'narrow'"),
         (gt.Policy(LEGAL, states=["open"]), {}, "nothing about the state 'narrow'"),
-        (gt.Policy(LEGAL, states=["open"], joint=[1]), {}, "same order of states"),
+        (gt.Policy(LEGAL, states=["open"], joint=[1]), {}, "nothing about the state"),
+        (BACKWARDS, {}, "order of states"),
         (LEGAL, {"joint": [1]}, "each of 7 cells"),
         (LEGAL, {"joint": [0.5] * 7}, "distribution in every state"),
     ],

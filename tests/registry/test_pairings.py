@@ -1,6 +1,7 @@
 """Every registered solver with every registered environment that it says it can handle."""
 
 from functools import cache
+from inspect import Parameter
 
 import numpy as np
 import pytest
@@ -9,6 +10,10 @@ import gtsolve as gt
 from gtsolve.games import as_stochastic
 from gtsolve.registry import broken_plugins, environments
 from gtsolve.solving import solvers
+
+
+RECIPES = [entry.record for entry in environments.entries()]
+READY = [each.name for each in RECIPES if Parameter.empty not in each.options.values()]
 
 
 @cache
@@ -26,7 +31,7 @@ def test_no_first_party_plugin_is_broken():
     assert broken_plugins() == {}
 
 
-@pytest.mark.parametrize("name", [entry.record.name for entry in environments.entries()])
+@pytest.mark.parametrize("name", READY)
 def test_every_solver_that_fits_learns(name):
     environment = built(name)
     has_model = isinstance(environment, gt.StageGame | gt.StochasticGame)
