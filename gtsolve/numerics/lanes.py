@@ -1,8 +1,8 @@
 """Eight floats that compiled code treats as one number, in the processor's vector registers.
 
 LLVM vectorises long loops by itself, but leaves the short rows of a tableau to scalar code. Lanes
-take `+`, `-`, `*` and `/`, with lanes or a number on the right. In plain Python they are arrays, and
-the functions here say what each operation means; `lanes_lowering` gives them machine code.
+take `+`, `-`, `*` and `/`, with lanes or a number on the right. In plain Python they are arrays,
+and the functions here say what each operation means; `lanes_lowering` gives them machine code.
 """
 
 from pathlib import Path

@@ -47,7 +47,9 @@ def _lowers(operation: Any, result: Any, *parameters: Any) -> Callable[[Any], No
     function = getattr(operation, "function", operation)
 
     def fits(given: Any, wanted: Any) -> bool:
-        return given == wanted or (isinstance(given, types.Number) and wanted != _ARRAY)
+        if wanted == _ARRAY:
+            return isinstance(given, types.Array) and given.copy(readonly=False) == _ARRAY
+        return given == wanted or isinstance(given, types.Number)
 
     def typer(*given: Any) -> Any:
         ours = function is not operation or given[0] == _LANES

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gtsolve.native import Floats, Ints, Matrix, inlined, window
+from gtsolve.native import Floats, Ints, Matrix, helper, inlined, window
 from gtsolve.numerics.lanes import (
     LANES,
     Lanes,
@@ -33,10 +33,11 @@ _PIVOTS = 5  # for each action; random games take less than 1
 _PATIENCE = 64  # pivots
 _NUDGE = 1e-11
 _GOLDEN = (5**0.5 - 1) / 2
+_STEP = np.repeat([1.0, 0.0], LANES)
 
 
 class _Tableau(NamedTuple):
-    """Row `i` says that its basic variable is `bounds[i]`, less the row times the free variables."""
+    """The basic variable of row `i` is `bounds[i]`, less the row times the free variables."""
 
     panels: Floats
     """By panel, row and lane."""
@@ -47,28 +48,27 @@ class _Tableau(NamedTuple):
     """The variable of each row: `column` stands for a weight, and `~row` for a slack."""
     costs: Floats
     free: Ints
+    rows: int
 
 
 @inlined
-def solve_program(payoffs: Matrix, low: float, high: float, first: int, strategies: Matrix) -> bool:
+def solve_program(payoffs: Matrix, low: float, high: float, strategies: Matrix) -> bool:
     """Write both strategies, for payoffs from `low` to `high`, and say if the optimum was reached.
 
-    Column `first` enters first. Rounding can spoil the answer, so check it.
+    Rounding can spoil the answer, so check it.
     """
     rows, columns = payoffs.shape
     memory = np.empty((rows + 2) * padded(columns) + 3 * padded(rows) + LANES)
-    return _solve(payoffs, low, high, first, strategies, memory)
+    return _solve(payoffs, low, high, strategies, memory)
 
 
 @inlined
-def _solve(
-    payoffs: Matrix, low: float, high: float, column: int, strategies: Matrix, memory: Floats
-) -> bool:
+def _solve(payoffs: Matrix, low: float, high: float, strategies: Matrix, memory: Floats) -> bool:
     """The tableau's windows are safe here, since an argument lives until the call returns."""
     rows, columns = payoffs.shape
     tableau = _lay_out(memory, rows, columns)
-    basic, free = tableau.basic, tableau.free
-    _fill(tableau, payoffs, low, high)
+    basic, free = tableau.basic[:rows], tableau.free[:columns]
+    column = _fill(tableau, payoffs, low, high)
     for pivots in range(1, _PIVOTS * (rows + columns)):
         if pivots % _PATIENCE == 0:
             _break_ties(tableau.bounds, basic)
@@ -93,33 +93,42 @@ def _lay_out(memory: Floats, rows: int, columns: int) -> _Tableau:
         panels=window(memory, by_column + 2 * width, (rows * width,)),
         bounds=window(memory, by_row, (height,)),
         entering=window(memory, by_row + height, (height,)),
-        basic=window(memory, by_row + 2 * height, (height,)).view(np.int64)[:rows],
+        basic=window(memory, by_row + 2 * height, (height,)).view(np.int64),
         costs=window(memory, by_column, (width,)),
-        free=window(memory, by_column + width, (width,)).view(np.int64)[:columns],
+        free=window(memory, by_column + width, (width,)).view(np.int64),
+        rows=rows,
     )
 
 
 @inlined
-def _fill(tableau: _Tableau, payoffs: Matrix, low: float, high: float) -> None:
-    """Start from `y = 0`. A column of padding is all zeros, so it never enters."""
+def _fill(tableau: _Tableau, payoffs: Matrix, low: float, high: float) -> int:
+    """Start from `y = 0`, and return the first column to enter. Padding never enters or blocks."""
     rows, columns = payoffs.shape
-    for row in range(rows):
-        tableau.basic[row] = ~row
-    for column in range(columns):
-        tableau.free[column] = column
     for start in range(0, rows, LANES):
-        store(tableau.bounds, start, full(1))
-    scale = 1 / (high - low)
+        store(tableau.bounds, start, full(1) / _present(rows - start))
+        for lane in range(LANES):
+            window(tableau.basic, start, (LANES,))[lane] = ~(start + lane)
+    scale, best = 1 / (high - low), (0.0, NONE)
     for start in range(0, columns, LANES):
-        is_padding = load_or(payoffs[0], start, 1) - load_or(payoffs[0], start, 0)
-        costs = is_padding - 1
+        for lane in range(LANES):
+            window(tableau.free, start, (LANES,))[lane] = start + lane
+        costs, lengths = _present(columns - start) * -1, full(_TOLERANCE)
         store(tableau.costs, start, costs)
         for row in range(rows):
             entries = (load_or(payoffs[row], start, low) - low) * scale - costs
             store(tableau.panels, start * rows + row * LANES, entries)
+            lengths = lengths + entries * entries
+        best = _better(best, _slopes(costs, lengths), start)
+    return best[1]
 
 
 @inlined
+def _present(count: int) -> Lanes:
+    """1 in the first `count` lanes, and 0 in the rest."""
+    return load(_STEP, LANES - min(count, LANES))
+
+
+@helper
 def _break_ties(bounds: Floats, basic: Ints) -> None:
     """Move each slack that is 0 a little, and unevenly, or a large game with ties would stall."""
     for row in range(len(basic)):
@@ -130,13 +139,13 @@ def _break_ties(bounds: Floats, basic: Ints) -> None:
 @inlined
 def _leaving(tableau: _Tableau, column: int) -> int:
     """The row that blocks `column` first, or NONE. A near tie goes to the largest pivot."""
-    rows, lane = len(tableau.basic), column & (LANES - 1)
-    panel = window(tableau.panels, (column - lane) * rows + lane, (rows, LANES))
+    rows, lane = tableau.rows, column & (LANES - 1)
+    panel = window(tableau.panels, (column - lane) * rows, (rows, LANES))
     best = (0.0, NONE)
     for start in range(0, rows, LANES):
         entries = full(0)
-        for row in range(start, min(start + LANES, rows)):
-            entries = replaced(entries, row - start, panel[row, 0])
+        for each in range(LANES):
+            entries = replaced(entries, each, panel[np.uint64(min(start + each, rows - 1)), lane])
         store(tableau.entering, start, entries)
         room = greater(load(tableau.bounds, start), 0) + _TOLERANCE
         best = _better(best, entries / (room * -1), start)
@@ -146,8 +155,7 @@ def _leaving(tableau: _Tableau, column: int) -> int:
 @inlined
 def _pivot(tableau: _Tableau, row: int, column: int) -> int:
     """Exchange the variables of `row` and `column`. Return the next column to enter, or NONE."""
-    panels, bounds, entering, basic, costs, _ = tableau
-    rows = len(basic)
+    panels, bounds, entering, _, costs, _, rows = tableau
     inverse, cost = 1 / entering[row], costs[column]
     step = max(bounds[row], 0.0) * inverse
     for start in range(0, rows, LANES):

@@ -42,7 +42,7 @@ class Maximin(gt.Solver):
             play_pure(stage, 1, column)
             return
         too_large = payoffs.size * min(payoffs.shape) > _SIMPLEX_WORK
-        if too_large or not solve_program(payoffs, low, high, column, stage.strategies):
+        if too_large or not solve_program(payoffs, low, high, stage.strategies):
             give_up(stage)
 
     def recover(self, stage: gt.Stage) -> None:
