@@ -18,7 +18,7 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "space": " "}
 
 _SAMPLED = 400  # characters of a line
 _DECLARATION = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
-_HALF = r"[^\w()\[\]]{0,3}\d[\d.,;/%eE+\- ]*"
+_HALF = r"[^\w()\[\]]{0,3}\d[\d.,;/%eE+\- ]*+"
 _PAIR_START, _PAIR_END = re.compile(rf"[(\[]{_HALF}"), re.compile(rf"{_HALF}[)\]] *")
 _ENCLOSED = re.compile(r'(?<![^\t;, \n])(?:"(?:[^"]++|"")*+"|\([^()"\n]*+\))')
 _NEEDS_QUOTES = re.compile(r'[",;\t\n]|\d | \d')
@@ -76,15 +76,17 @@ def _sample(text: str) -> list[str]:
     return [line[:_SAMPLED].strip(" ") for line in masked.split("\n")]
 
 
-def _untidiness(cells: list[str]) -> tuple[bool, int, int]:
-    """Whether a split finds no payoff, the separators that it leaves in words, and its words."""
+def _untidiness(cells: list[str]) -> tuple[int, int]:
+    """How many separators a split leaves inside words, and how many words it gives."""
     words = [cell for cell in cells if not is_payoff(cell)]
     strays = sum(word.count(separator) for word in words for separator in "\t;,")
-    return len(words) == len(cells), strays, len(words)
+    return strays, len(words)
 
 
 def _with_pairs_joined(record: list[str], separator: str) -> list[str]:
     """Mend `(3, 2)`, which the separator splits when it is not in quotes."""
+    if not any(map(_PAIR_START.fullmatch, record)):
+        return record
     cells: list[str] = []
     for cell in record:
         if cells and _PAIR_END.fullmatch(cell) and _PAIR_START.fullmatch(cells[-1]):

@@ -1,7 +1,8 @@
 """A two-player game as a grid, with a pair of payoffs or one number in each cell."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -55,10 +56,9 @@ def _column_labels(found: Outline, corner: int, columns: list[int]) -> tuple[Seq
     if header is None:
         return range(len(columns)), False
     named = [(cell, header.number, column) for column, cell in enumerate(header.cells) if cell]
-    cornerless = len(named) == len(columns) and header.start == corner == len(header.cells) - len(
-        columns
-    )
-    if cornerless and "\\" not in named[0][0]:
+    # R and others leave out the corner, so that the labels start over the row labels.
+    shifted = header.start == corner and len(header.cells[corner:]) == len(named) == len(columns)
+    if shifted and "\\" not in named[0][0]:
         return _distinct(named), False
     named = [entry for entry in named if entry[-1] > corner]
     if found.has_row_labels and 2 * len(named) == len(columns) > 2:
@@ -91,7 +91,7 @@ def _payoffs(texts: list[str], where: Place, mark: str | None, separator: str) -
     parts = {}
     if re.search("[,;|\uff0c\uff1b]", "".join(texts)):
         parts = {text: _parts(text) for text in dict.fromkeys(texts)}
-    if not _holds_pairs(parts, texts, where, mark, separator):
+    if not _holds_pairs(parts, lambda text: where(texts.index(text)), mark, separator):
         won = numerals.parse(texts, where, mark)
         return np.stack([won, 0 - won], axis=-1)
     halves = [half for text in texts for half in parts[text]]
@@ -100,7 +100,7 @@ def _payoffs(texts: list[str], where: Place, mark: str | None, separator: str) -
 
 def _parts(cell: str) -> list[str]:
     """A cell cut at the likeliest mark between two payoffs."""
-    tidy = cell if cell.isascii() else cell.translate(numerals.TYPOGRAPHY)
+    tidy = _tidy(cell)
     if tidy[:1] + tidy[-1:] in _BRACKETS:
         tidy = tidy[1:-1]
     elif _NUMBER_WITH_COMMA.fullmatch(tidy):
@@ -112,47 +112,54 @@ def _parts(cell: str) -> list[str]:
 
 
 def _holds_pairs(
-    parts: dict[str, list[str]], texts: list[str], where: Place, mark: str | None, separator: str
+    parts: dict[str, list[str]], at: Callable[[str], str], mark: str | None, separator: str
 ) -> bool:
     """Whether the cells are pairs. `3,2` is one, unless the file shows decimal commas."""
     singles = [text for text, found in parts.items() if len(found) == 1]
     pairs = [text for text, found in parts.items() if len(found) > 1]
     if odd := next((text for text in pairs if len(parts[text]) > 2), None):
         raise InputError(
-            f"{where(texts.index(odd))} is {odd[:60]!r}, not a number or a pair. "
+            f"{at(odd)} is {odd[:60]!r}, not a number or a pair. "
             "With decimal commas, write a pair as 1,5; 2."
         )
-    either = next((text for text in pairs if _reads_both_ways(text)), None)
-    sure = next((text for text in pairs if not _reads_both_ways(text)), None)
-    if not pairs or (sure is None and mark == ","):
-        return False
-    if not singles:
-        commas = mark == "," or any("," in half for text in pairs for half in parts[text])
-        if either and not sure and not mark and separator == ";":
-            raise InputError(
-                f"{where(texts.index(either))} is {either!r}, and every cell could be a pair or "
-                f"a number with a decimal comma. Give {option('decimal', 'point')} for pairs, or "
-                f"{option('decimal', 'comma')} for a zero-sum game."
-            )
-        if not (either and commas):
-            return True
-        singles = [either]
-    if not sure and (mark or (separator == ";" and not any("." in text for text in singles))):
-        return False
-    numerals.parse(singles[:1], lambda _: where(texts.index(singles[0])), ",")
-    advice = (
-        f" If every cell is one number, give {option('decimal', 'comma')}, "
-        f"or {option('decimal', 'point')} if the commas part thousands."
-    )
-    raise InputError(
-        f"{where(texts.index(singles[0]))} is the one number {singles[0]}, but other cells hold "
-        f"pairs, such as {sure or either}. A spreadsheet can turn a pair into a number: format "
-        f"the cells as text and retype them.{'' if sure else advice}"
-    )
+    either = next(filter(_reads_both_ways, pairs), None)
+    if sure := next(filterfalse(_reads_both_ways, pairs), None):
+        if either and (mark == "," or any("," in "".join(parts[text]) for text in pairs)):
+            singles.append(either)
+        if singles:
+            raise _not_a_pair(singles[0], at(singles[0]), sure)
+        return True
+    if not either or mark:
+        return bool(either) and mark == "." and not singles
+    if singles and (separator != ";" or "." in "".join(singles)):
+        raise InputError(
+            f"{_not_a_pair(singles[0], at(singles[0]), either)} If every cell is one number, give "
+            f"{option('decimal', 'comma')}, or {option('decimal', 'point')} if commas part "
+            "thousands."
+        )
+    if not singles and separator == ";":
+        raise InputError(
+            f"{at(either)} is {either!r}, and every cell could be a pair or a number with a "
+            f"decimal comma. Give {option('decimal', 'point')} for pairs, or "
+            f"{option('decimal', 'comma')} for a zero-sum game."
+        )
+    return not singles
 
 
 def _reads_both_ways(cell: str) -> bool:
-    return bool(_PAIR_OR_NUMBER.fullmatch(cell.translate(numerals.TYPOGRAPHY).strip()))
+    return bool(_PAIR_OR_NUMBER.fullmatch(_tidy(cell)))
+
+
+def _tidy(cell: str) -> str:
+    return cell if cell.isascii() else cell.translate(numerals.TYPOGRAPHY).strip()
+
+
+def _not_a_pair(cell: str, where: str, pair: str) -> InputError:
+    numerals.parse([cell], lambda _: where, ",")  # raises a better error if it is no number either
+    return InputError(
+        f"{where} is the one number {cell}, but other cells hold pairs, such as {pair[:60]}. "
+        "A spreadsheet can turn a pair into a number: format the cells as text and retype them."
+    )
 
 
 def _refuse_totals(payoffs: NDArray[Any], names: Sequence[Any], where: str) -> None:

@@ -7,7 +7,7 @@ from gtsolve.errors import InputError
 from gtsolve.formats import numerals
 from gtsolve.formats.sheet import SEARCHED_ROWS, Row, Sheet, is_payoff, place, without_notes
 
-_PAIR = re.compile(r".*\d.*[,;|].*\d")
+_PAIR = re.compile(r"[^,;|]++[,;|]")
 
 
 class Outline(NamedTuple):

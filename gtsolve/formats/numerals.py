@@ -96,9 +96,8 @@ def _ungrouped(text: str) -> str:
 def _number(text: str, marks: set[str], declared: bool) -> float | Fraction:
     if len(text) > MAX_DIGITS:
         raise ValueError(f"has {len(text):,} characters; a number may have {MAX_DIGITS:,}.")
-    with suppress(ValueError):
-        if repr(value := float(text)) == text and abs(value) < LARGEST and marks == {"."}:
-            return value
+    if marks == {"."} and (value := _printed_float(text)) is not None:
+        return value
     tidy = text.translate(TYPOGRAPHY).strip()
     digits = _with_point(tidy.removesuffix("%").rstrip(), marks, declared)
     if ratio := _RATIO.fullmatch(digits):
@@ -114,6 +113,16 @@ def _number(text: str, marks: set[str], declared: bool) -> float | Fraction:
     if abs(number.numerator) > int(LARGEST + LARGEST / 2**52) * number.denominator:
         raise ValueError(f"is {text!r}, which is beyond ±{LARGEST:g}.")
     return _simplest(number / 100 if tidy.endswith("%") else number)
+
+
+def _printed_float(text: str) -> float | None:
+    """The float that Python or `numpy.savetxt` would print as `text`, if there is one."""
+    try:
+        value = float(text)
+    except ValueError:
+        return None
+    printed = text == repr(value) or text == f"{value:.18e}"
+    return value if printed and abs(value) < LARGEST else None
 
 
 def _with_point(text: str, marks: set[str], declared: bool) -> str:
@@ -163,4 +172,6 @@ def spell(number: float | Fraction) -> str:
 
 
 def spell_payoffs(game: StageGame) -> NDArray[np.object_]:
-    return np.asarray(np.frompyfunc(spell, 1, 1)(game.exact))
+    # Going through Fractions takes ten times as long, and a game that was given floats needs none.
+    payoffs = game.payoffs if game._given is None else game.exact
+    return np.asarray(np.frompyfunc(spell, 1, 1)(payoffs))

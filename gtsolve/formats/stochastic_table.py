@@ -109,10 +109,10 @@ def rows(game: StochasticGame) -> Iterator[Sequence[str]]:
     states = _state_names(game)
     actions = labels.spelled_actions(game.players, game.actions)
     header = ["state", *player_columns(game.players, "a", "u"), "to_state"]
-    require_size(game.n_cells * (len(header) + 1))
     extras = {"end": (game.dynamics.next_state == END).any(), "start": True}
     extras |= {"terminal": game.terminal.any(), "horizon": game.horizon is not None}
     kept = [name for name, needed in extras.items() if needed]
+    require_size((game.n_cells + 2) * (len(header + kept) + 1))
 
     def line(state: str, profile: Sequence[str], paid: Any, to: str, **extra: Any) -> list[str]:
         more = (Number(spell(float(extra[name]))) if extra.get(name) else "" for name in kept)

@@ -34,7 +34,7 @@ def find_header(rows: Sequence[Row]) -> int | None:
             if len(row.filled) > 1:
                 return None  # the corner of a grid
             continue
-        names = set(map(key, row.filled))
+        names = {key(cell) for cell in row.filled if cell[0].isalpha()}
         paired = any(name.startswith("a_") and f"u{name[1:]}" in names for name in names)
         prefixes = {cell[:2].lower() for cell in row.filled}
         if paired or {"a_", "u_"} <= prefixes or ("state" in names and prefixes & {"a_", "u_"}):
@@ -77,8 +77,11 @@ class Table:
         for match in matches:
             self.required(f"a_{match[2]}")
         players = [match[2] for match in matches if match[1] in "aA"]
-        if len(players) > MAX_PLAYERS:
-            raise InputError(f"There are {len(players)} players; the limit is {MAX_PLAYERS}.")
+        if not 1 <= len(players) <= MAX_PLAYERS:
+            raise InputError(
+                f"The header in row {self._header.number} has {len(players)} a_<player> columns, "
+                f"but needs from 1 to {MAX_PLAYERS}."
+            )
         actions, payoffs = ([self.required(f"{kind}_{each}") for each in players] for kind in "au")
         return players, actions, payoffs
 

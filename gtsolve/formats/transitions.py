@@ -152,6 +152,7 @@ def _entries(cell: str, codes: dict[str, int]) -> dict[int, str]:
         cell = cell[1:-1].strip()
     if not cell:
         return {}
+    # With a comma after the last entry too, every probability is followed by one.
     label, *pieces = f"{cell.rstrip(',;')},".split(":") if ":" in cell else [cell]
     entries: dict[int, str] = {}
     for piece in pieces or ["1"]:
@@ -163,7 +164,7 @@ def _entries(cell: str, codes: dict[str, int]) -> dict[int, str]:
         chance: re.Match[str] = _CHANCE.match(piece)  # type: ignore[assignment]
         entries[codes[name]], label = chance[1].strip(), piece[chance.end() :]
     if label:
-        raise InputError(f"{label[:60]!r} has no probability. Write 'a: 0.5, b: 0.5'.")
+        raise InputError(f"{label[:-1][:60]!r} has no probability. Write 'a: 0.5, b: 0.5'.")
     return entries
 
 
