@@ -3,27 +3,30 @@
 The dual simplex method starts from the best single outcome and mends one broken constraint at a
 time. Its tableau has rows only for the variables in use, and a constraint's row is made when it
 is found broken, so a pivot costs the size of the support and not the number of constraints.
-It runs in floats when compiled, and in Fractions when not.
+It runs in floats or wide numbers when compiled, and in Fractions when not.
 """
 
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gtsolve.native import IntMatrix, Ints, helper, inlined, window
+from gtsolve.native import Floats, IntMatrix, Ints, helper, inlined, window
 from gtsolve.numerics.pivoting import NONE, Tableau, pivot
+from gtsolve.numerics.wide import WIDE
 
 _COSTS = 0  # the tableau's row for the objective
-_PIVOTS = 50  # for each variable
-_WORK = 4e9  # tableau entries rewritten, which keeps a compiled run to a second or two
+_PIVOTS = 100  # for each variable
+_INFEASIBLE, _SUBOPTIMAL = 5e-12, 1e-9  # the most that `_is_optimal` lets pass
 
 
 class Program(NamedTuple):
     """Maximise `gains @ x`, where `x >= 0`, `sum(x[:outcomes]) == 1` and no constraint is negative.
 
     Variable `v` adds `entries[v, slot] * x[v]` to the constraint `targets[v, slot]`, and a
-    constraint has the same slot in all variables. Variables past `outcomes` have negative gains.
+    constraint has the same slot in all variables. Entries and gains are about 1 in size or less.
+    Variables past `outcomes` have negative gains, and are at most 1 at the optimum.
     """
 
     gains: NDArray[Any]
@@ -33,29 +36,93 @@ class Program(NamedTuple):
     constraints: int
 
 
-@helper
-def optimise(
-    program: Program, x: NDArray[Any], prices: NDArray[Any], nudge: float, tolerance: float
-) -> bool:
-    """Write the optimum and the constraints' dual prices, or say that they were not reached.
+class Precision(NamedTuple):
+    """The allowances that suit one kind of arithmetic."""
 
-    Gains are lowered by uneven amounts up to `nudge`, so that ties cannot stall the method.
-    Constraints and variables may end as low as `-tolerance`.
+    nudge: Any
+    """Gains are lowered by uneven amounts up to this, so that ties cannot stall the method."""
+    slack: Any
+    """Constraints are loosened by this, so that rounded entries cannot make them inconsistent."""
+    tolerance: Any
+    """Smaller numbers count as zero."""
+    work: float
+    """The most tableau entries to rewrite."""
+
+
+FLOATS = Precision(nudge=2e-10, slack=0.0, tolerance=1e-12, work=4e9)
+_WIDE = Precision(nudge=2e-10, slack=1e-14, tolerance=1e-20, work=1e9)
+EXACT = Precision(nudge=Fraction(1, 2**32), slack=0, tolerance=Fraction(0), work=np.inf)
+
+
+@helper
+def solve(program: Program, precision: Precision) -> tuple[bool, Floats]:
+    """Whether the optimum was found, and the optimum.
+
+    With FLOATS it is proved to be within 1e-9, and wide numbers take over if that fails.
+    EXACT is for plain Python and a program of Fractions.
     """
+    answer = np.empty(len(program.gains) + 2 * program.constraints)
+    return _solve(_borrowed(program), precision, answer), answer[: len(program.gains)]
+
+
+@inlined
+def _solve(program: Program, precision: Precision, answer: Floats) -> bool:
+    size, constraints = len(program.gains), program.constraints
+    x, prices = window(answer, 0, (size,)), window(answer, size, (constraints,))
+    levels = window(answer, size + constraints, (constraints,))
+    is_found = _optimise(program, x, prices, program.gains.dtype, precision)
+    if precision.tolerance == 0 or (is_found and _is_optimal(program, x, prices, levels)):
+        return is_found
+    return _optimise(program, x, prices, WIDE, _WIDE) and _is_optimal(program, x, prices, levels)
+
+
+@inlined
+def _borrowed(program: Program) -> Program:
+    """The same program, on arrays that cost no reference counting."""
+    gains, entries, targets, outcomes, constraints = program
+    gains, entries = window(gains, 0, gains.shape), window(entries, 0, entries.shape)
+    return Program(gains, entries, window(targets, 0, targets.shape), outcomes, constraints)
+
+
+@inlined
+def _optimise(program: Program, x: Floats, prices: Floats, kind: Any, precision: Precision) -> bool:
+    """Write the optimum and the dual prices, in arithmetic of this dtype, or say that it failed."""
     size = len(program.gains)
-    tableau = np.empty((min(size, program.constraints + 1) + 2, size), x.dtype)
-    variables = np.empty(len(tableau) + size - 1, np.int64)
-    basic, free = variables[: len(tableau)], variables[len(tableau) :]
-    _start(program, tableau, basic, free, nudge)
+    height = min(size, program.constraints + 1) + 2
+    numbers = np.empty(height * size + program.constraints, kind)
+    return _iterate(program, x, prices, precision, numbers, np.empty(height + size - 1, np.int64))
+
+
+@helper
+def _iterate(
+    program: Program,
+    x: Floats,
+    prices: Floats,
+    precision: Precision,
+    numbers: NDArray[Any],
+    variables: Ints,
+) -> bool:
+    size = len(program.gains)
+    height = len(variables) - size + 1
+    tableau = window(numbers, 0, (height, size))
+    levels = window(numbers, tableau.size, (program.constraints,))
+    basic, free = window(variables, 0, (height,)), window(variables, height, (size - 1,))
+    _start(program, tableau, basic, free, precision.nudge)
     rows, work = 2, 0
     for _ in range(_PIVOTS * size):
-        row = _most_negative(program, tableau, basic, free, rows, prices, tolerance)
-        if row == NONE:
-            _read(tableau, basic[:rows], free, x, prices)
+        row, lowest = _most_negative(tableau[:rows], precision.tolerance)
+        _write_levels(program, tableau[:rows], basic, free, precision.slack, levels)
+        constraint, slot = _most_broken(program, basic[:rows], levels, lowest)
+        if constraint != NONE:
+            row, rows = rows, rows + 1
+            _add_row(program, tableau[:rows], basic, free, constraint, slot)
+            tableau[row, -1] += precision.slack
+        elif row == NONE:
+            _read(tableau[:rows], basic, free, x, prices)
             return True
-        column = _entering(tableau[_COSTS], tableau[row], tolerance)
-        rows, work = max(rows, row + 1), work + rows * size
-        if column == NONE or work > _WORK:
+        column = _entering(tableau[_COSTS], tableau[row], precision.tolerance)
+        work += rows * size
+        if column == NONE or work > precision.work:
             return False
         pivot(tableau[:rows], basic, free, row, column)
         if basic[row] >= size:  # a constraint that no longer binds needs no row
@@ -67,23 +134,30 @@ def optimise(
 
 
 @helper
-def shortfall(program: Program, x: NDArray[Any], prices: NDArray[Any]) -> float:
-    """A bound on how far `x` is below the optimum, by weak duality, whatever its `prices` are.
-
-    It takes variables past the outcomes to be at most 1.
-    """
-    highest, rest = -np.inf, 0.0
+def _is_optimal(program: Program, x: Floats, prices: Floats, levels: Floats) -> bool:
+    """Whether `x` is feasible, and `prices` prove it within 1e-9 of the optimum by weak duality."""
+    for constraint in range(len(levels)):
+        levels[constraint] = 0
+    highest, gap, total, lowest = -np.inf, 0.0, 0.0, 0.0
     for variable in range(len(x)):
+        entries, targets = program.entries[variable], program.targets[variable]
         gain = program.gains[variable]
-        rest -= gain * x[variable]
-        for slot in range(program.entries.shape[1]):
-            price = prices[program.targets[variable, slot]]
-            gain += program.entries[variable, slot] * max(price, 0.0)
+        for slot in range(len(entries)):
+            gain += entries[slot] * prices[np.uint64(targets[slot])]
+        if x[variable] != 0:
+            gap -= program.gains[variable] * x[variable]
+            lowest = min(lowest, x[variable])
+            for slot in range(len(entries)):
+                levels[targets[slot]] += entries[slot] * x[variable]
         if variable < program.outcomes:
-            highest = max(highest, gain)
+            highest, total = max(highest, gain), total + x[variable]
         else:
-            rest += max(gain, 0.0)
-    return highest + rest
+            gap += max(gain, 0.0)
+    for constraint in range(len(levels)):
+        if not 0 <= prices[constraint] < np.inf:
+            return False
+        lowest = min(lowest, levels[constraint])
+    return max(-lowest, abs(total - 1)) <= _INFEASIBLE and highest + gap <= _SUBOPTIMAL
 
 
 @inlined
@@ -100,45 +174,48 @@ def _start(program: Program, tableau: Tableau, basic: Ints, free: Ints, nudge: f
         free[column] = variable = column + int(column >= best)
         tableau[1, column] = int(variable < program.outcomes)
         costs[column] = costs[variable] - lowest * tableau[1, column]
-    costs[size - 1], tableau[1, size - 1], basic[1] = -lowest, 1, best
+    costs[-1], tableau[1, -1], basic[1] = -lowest, 1, best
 
 
 @inlined
-def _most_negative(
-    program: Program,
-    tableau: Tableau,
-    basic: Ints,
-    free: Ints,
-    rows: int,
-    levels: NDArray[Any],
-    tolerance: float,
-) -> int:
-    """The row of a negative variable, or else a new row for the most broken constraint, or NONE."""
-    size, worst, lowest = len(program.gains), NONE, -tolerance
-    for row in range(1, rows):
-        if tableau[row, size - 1] < lowest:
-            worst, lowest = row, tableau[row, size - 1]
-    if worst != NONE:
-        return worst
+def _most_negative(tableau: Tableau, tolerance: float) -> tuple[int, Any]:
+    worst, lowest = NONE, -tolerance
+    for row in range(1, len(tableau)):
+        if tableau[row, -1] < lowest:
+            worst, lowest = row, tableau[row, -1]
+    return worst, lowest
+
+
+@inlined
+def _write_levels(
+    program: Program, tableau: Tableau, basic: Ints, free: Ints, slack: float, levels: NDArray[Any]
+) -> None:
+    """How far above zero each constraint is."""
+    size = len(program.gains)
     for constraint in range(len(levels)):
-        levels[constraint] = 0
-    for row in range(1, rows):
+        levels[constraint] = slack
+    for row in range(1, len(tableau)):
         entries, targets = program.entries[basic[row]], program.targets[basic[row]]
+        weight = tableau[row, -1]
         for slot in range(len(entries)):
-            levels[targets[slot]] += entries[slot] * tableau[row, size - 1]
+            levels[np.uint64(targets[slot])] += entries[slot] * weight
     for variable in free:
         if variable >= size:
             levels[variable - size] = 0
-    worst_slot = 0
-    for row in range(1, rows):
-        targets = program.targets[basic[row]]
-        for slot in range(len(targets)):
-            if levels[targets[slot]] < lowest:
-                worst, worst_slot, lowest = targets[slot], slot, levels[targets[slot]]
-    if worst == NONE:
-        return NONE
-    _add_row(program, window(tableau, 0, (rows + 1, size)), basic, free, worst, worst_slot)
-    return rows
+
+
+@inlined
+def _most_broken(
+    program: Program, basic: Ints, levels: NDArray[Any], lowest: Any
+) -> tuple[int, int]:
+    """The lowest constraint and its slot, or NONE if none is below `lowest`."""
+    worst, worst_slot = NONE, NONE
+    for row in range(1, len(basic)):
+        for slot, constraint in enumerate(program.targets[basic[row]]):
+            level = levels[np.uint64(constraint)]
+            if level < lowest:
+                worst, worst_slot, lowest = constraint, slot, level
+    return worst, worst_slot
 
 
 @inlined
@@ -151,38 +228,40 @@ def _add_row(
     for column, variable in enumerate(free):
         is_in = variable < size and program.targets[variable, slot] == constraint
         new[column] = -program.entries[variable, slot] if is_in else 0
-    new[size - 1] = 0
+    new[-1] = 0
     for row in range(1, last):
         if program.targets[basic[row], slot] == constraint:
-            entry = program.entries[basic[row], slot]
+            entry, other = program.entries[basic[row], slot], tableau[row]
             for column in range(size):
-                new[column] += entry * tableau[row, column]
+                new[column] += entry * other[column]
 
 
 @inlined
 def _entering(costs: Tableau, row: Tableau, tolerance: float) -> int:
     """Harris's test: the largest pivot among those that keep every cost above a hair below zero."""
-    leeway, limit = tolerance / 100, np.inf
+    best, limit, leeway = NONE, np.inf, tolerance / 10
     for column in range(len(row) - 1):
-        if row[column] < -tolerance:
-            limit = min(limit, (max(costs[column], 0) + leeway) / -row[column])
-    best, largest = NONE, tolerance
-    for column in range(len(row) - 1):
-        if -row[column] > largest and costs[column] <= limit * -row[column]:
-            best, largest = column, -row[column]
+        ratio = (
+            (max(costs[column], 0) + leeway) / -row[column] if row[column] < -tolerance else np.inf
+        )
+        if ratio < limit:
+            best, limit = column, ratio
     if best != NONE:
+        for column in range(len(row) - 1):
+            if (row[column] < row[best]) & (costs[column] + limit * row[column] <= 0):
+                best = column
         costs[best] = max(costs[best], 0)
     return best
 
 
 @inlined
-def _read(tableau: Tableau, basic: Ints, free: Ints, x: NDArray[Any], prices: NDArray[Any]) -> None:
+def _read(tableau: Tableau, basic: Ints, free: Ints, x: Floats, prices: Floats) -> None:
     for variable in range(len(x)):
         x[variable] = 0
     for constraint in range(len(prices)):
         prices[constraint] = 0
-    for row in range(1, len(basic)):
-        x[basic[row]] = tableau[row, len(free)]
+    for row in range(1, len(tableau)):
+        x[basic[row]] = float(tableau[row, -1])
     for column, variable in enumerate(free):
         if variable >= len(x):
-            prices[variable - len(x)] = tableau[_COSTS, column]
+            prices[variable - len(x)] = max(float(tableau[_COSTS, column]), 0.0)

@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 from gtsolve.native import Ints, Matrix, helper, inlined
 from gtsolve.numerics.pivoting import NONE
 
+ROUNDING = 1e-14
+"""Two payoffs that differ by no more than this share of a player's range count as equal."""
 TIE = 1e-11
-"""Payoffs that differ by no more than this share of a player's range count as equal."""
+"""The same for expected payoffs, whose probabilities have errors of their own."""
 
 
 class Objective(IntEnum):
@@ -91,7 +93,7 @@ def _unit(payoffs: Matrix, objective: int, player: int) -> float:
 
 @helper
 def is_pure_equilibrium(payoffs: Matrix, actions: Ints, cell: int) -> bool:
-    """Whether no player gains more than a TIE by leaving `cell`."""
+    """Whether no player gains more than ROUNDING by leaving `cell`."""
     step, rest = 1, cell
     for player in range(len(actions) - 1, -1, -1):
         rest, action = divmod(rest, actions[player])
@@ -101,7 +103,7 @@ def is_pure_equilibrium(payoffs: Matrix, actions: Ints, cell: int) -> bool:
             best = max(best, mine[first + other * step])
         if best > mine[cell]:
             low, high = extent(mine)
-            if best - mine[cell] > TIE * high - TIE * low:
+            if best - mine[cell] > ROUNDING * (high - low):
                 return False
         step *= actions[player]
     return True

@@ -7,11 +7,12 @@ import numpy as np
 
 import gtsolve as gt
 from gtsolve.errors import unknown
-from gtsolve.games.stage import is_constant_sum, to_fractions
+from gtsolve.games.stage import to_fractions
 from gtsolve.native import inlined
 from gtsolve.numerics.objectives import Objective, best_pure, ceiling, is_pure_equilibrium
 from gtsolve.numerics.pivoting import NONE
 from gtsolve.solving import give_up, play_pure
+from gtsolve_plugins.solvers import constant_sum
 from gtsolve_plugins.solvers.nash.selection import select
 
 _MOST_INDEX = 1000
@@ -41,7 +42,8 @@ class Nash(gt.Solver):
     The order puts equilibria with fewer actions in use first, then those with more weight on
     earlier actions. It also breaks ties, except that a constant-sum game with no pure equilibrium
     gets a fixed one of its mixed ones. The answer depends on the payoffs alone, so separate agents
-    with the same payoffs agree. Payoffs within 1e-11 of a player's range count as equal.
+    with the same payoffs agree. Payoffs within 1e-14 of a player's range count as equal, and so do
+    expected payoffs within 1e-11 of it.
 
     A game of any size is answered if a pure equilibrium attains the rule's upper bound, or if it is
     constant-sum and the rule is not "kth". Otherwise all equilibria are enumerated, and the game is
@@ -91,24 +93,31 @@ class Nash(gt.Solver):
     def update(self, stage: gt.Stage) -> None:
         payoffs, actions = stage.payoffs, stage.actions
         player = stage.player if self.selfish else self.player
+        is_settled = self.goal != Objective.NOTHING and constant_sum.applies(stage)
         if self.goal == Objective.NOTHING:
             cell = _kth_pure(stage, self.index)
+        elif is_settled or len(actions) != 2:
+            cell = best_pure(payoffs, actions, self.goal, player, -np.inf)
         else:
-            is_settled = len(actions) != 2 or is_constant_sum(payoffs)
-            floor = -np.inf if is_settled else ceiling(payoffs, self.goal, player)
-            cell = best_pure(payoffs, actions, self.goal, player, floor)
+            cell = best_pure(
+                payoffs, actions, self.goal, player, ceiling(payoffs, self.goal, player)
+            )
+
         if cell != NONE:
             _play_cell(stage, cell)
-        elif len(actions) != 2 or not select(
-            payoffs, actions, self.goal, player, self.index, False, stage.strategies
-        ):
+        elif is_settled:
+            if not constant_sum.play_saddle_point(stage):
+                give_up(stage)
+        elif len(actions) != 2 or not select(stage, payoffs, self.goal, player, self.index, False):
             give_up(stage)
 
     def recover(self, stage: gt.Stage) -> None:
-        if len(stage.actions) == 2:
+        if self.goal != Objective.NOTHING and constant_sum.applies(stage):
+            constant_sum.recover_saddle_point(stage)
+        elif len(stage.actions) == 2:
             payoffs = to_fractions(stage.payoffs, shortest=False)
             player = stage.player if self.selfish else self.player
-            select(payoffs, stage.actions, self.goal, player, self.index, True, stage.strategies)
+            select(stage, payoffs, self.goal, player, self.index, True)
 
 
 @inlined

@@ -10,18 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gtsolve.errors import InputError
-from gtsolve.native import Ints, Matrix, helper, inlined
+from gtsolve.native import IntMatrix, Ints, helper, inlined
 from gtsolve.numerics.double_description import LABELS, vertices
-from gtsolve.numerics.objectives import TIE, Objective, extent
+from gtsolve.numerics.objectives import ROUNDING, TIE, Objective, extent
+from gtsolve.solving import Stage
 
 _MOST_GIVEN, _MOST_EACH = 256, 16  # actions: of both players, and undominated ones of each
 _TOO_LARGE = (
     "nash selects among all equilibria, and this game has too many undominated actions for that "
     "(about 16 each). Use lemke-howson, which finds one equilibrium of a game of any size."
 )
-# Vertices are made to rounding precision and labelled to a TIE, so that a doubtful cut loses none.
-_ROUNDING = 1e-14
-_SAME = 1e-9  # probabilities this close do not tell two equilibria apart
+_SAME = 100  # ties; probabilities this close do not tell two equilibria apart
+
+Pair = tuple[int, int]
 
 
 class _Side(NamedTuple):
@@ -35,26 +36,29 @@ class _Side(NamedTuple):
     """The last number of a point, times `scale`, plus `low`, is what the other player earns."""
 
 
+class _Contest(NamedTuple):
+    first: _Side
+    second: _Side
+    objective: int
+    player: int
+    tie: float
+
+
 @helper
 def select(
-    payoffs: NDArray[Any],
-    actions: Ints,
-    objective: int,
-    player: int,
-    index: int,
-    exact: bool,
-    strategies: Matrix,
+    stage: Stage, payoffs: NDArray[Any], objective: int, player: int, index: int, exact: bool
 ) -> bool:
-    """Write the equilibrium of rank `index`, or the last. Say whether there was any."""
+    """Answer with the equilibrium of rank `index`, or the last. Say whether there was any."""
+    actions, strategies = stage.actions, stage.strategies
     if actions[0] + actions[1] > _MOST_GIVEN:
         raise InputError(_TOO_LARGE)
-    tie, rounding = (0, 0) if exact else (TIE, _ROUNDING)
-    rows, columns = _undominated(payoffs, actions, tie)
+    tie, rounding = (0, 0) if exact else (TIE, ROUNDING)
+    rows, columns = _undominated(payoffs, actions, rounding)
     if len(rows) + len(columns) > LABELS or min(len(rows), len(columns)) > _MOST_EACH:
         raise InputError(_TOO_LARGE)
     first = _side(payoffs[1], rows, actions[1], columns, 1, rounding)
     second = _side(payoffs[0], columns, 1, rows, actions[1], rounding)
-    ranking = _rank(first, second, objective, player, index + 1, tie)
+    ranking = _rank(_Contest(first, second, objective, player, tie), index + 1)
     if len(ranking):
         _write(first, ranking[-1, 0], strategies[0])
         _write(second, ranking[-1, 1], strategies[1])
@@ -62,11 +66,11 @@ def select(
 
 
 @inlined
-def _undominated(payoffs: NDArray[Any], actions: Ints, tie: float) -> tuple[Ints, Ints]:
+def _undominated(payoffs: NDArray[Any], actions: Ints, rounding: float) -> tuple[Ints, Ints]:
     """The rows and columns that survive iterated strict dominance by single actions."""
     rows, columns = np.arange(actions[0]), np.arange(actions[1])
     (low, high), (other_low, other_high) = extent(payoffs[0]), extent(payoffs[1])
-    margin, other_margin = tie * high - tie * low, tie * other_high - tie * other_low
+    margin, other_margin = rounding * (high - low), rounding * (other_high - other_low)
     rows = rows[: _prune(payoffs[0], rows, actions[1], columns, 1, margin)]
     while True:
         count = _prune(payoffs[1], columns, 1, rows, actions[1], other_margin)
@@ -116,97 +120,89 @@ def _side(
 
 
 @inlined
-def _rank(
-    first: _Side, second: _Side, objective: int, player: int, places: int, tie: float
-) -> NDArray[np.int64]:
+def _rank(contest: _Contest, places: int) -> IntMatrix:
     """The pairs of points that take the first `places`, best first."""
+    first, second, tie = contest.first, contest.second, contest.tie
     rows, columns = len(first.actions), len(second.actions)
     clashes = np.empty(len(second.kept), np.int64)
     for index, y in enumerate(second.kept):
-        positive = _positive(second.points[y], tie)
+        positive = _positive(second.points[y], columns, tie)
         clashes[index] = positive >> columns | (positive & (1 << columns) - 1) << rows
-    margin = tie * _unit(second.scale, first.scale, objective, player)
     ranking, count = np.empty((places + 1, 2), np.int64), 0
     for x in first.kept:
-        positive = _positive(first.points[x], tie)
-        for index in range(len(clashes)):
+        positive, matches = _positive(first.points[x], rows, tie), 0
+        for index in range(len(clashes)):  # with no branch, this loop is vectorised
+            matches += int(positive & clashes[index] == 0)
+        for index in range(len(clashes) if matches else 0):
             if positive & clashes[index] == 0:
-                pair = (x, second.kept[index])
-                place, order = count, -1
-                while place and order < 0:
-                    rival = (ranking[place - 1, 0], ranking[place - 1, 1])
-                    lead = _lead(first, second, pair, rival, objective, player)
-                    order = -1 if lead > margin else 1
-                    if abs(lead) <= margin:
-                        order = _order(first, second, pair, rival, tie)
-                    place -= int(order < 0)
-                if order != 0:
-                    for later in range(count, place, -1):
-                        ranking[later, 0] = ranking[later - 1, 0]
-                        ranking[later, 1] = ranking[later - 1, 1]
-                    ranking[place, 0], ranking[place, 1] = pair
-                    count = min(count + 1, places)
+                count = min(places, _insert(contest, (x, second.kept[index]), ranking, count))
     return ranking[:count]
 
 
+@helper
+def _insert(contest: _Contest, pair: Pair, ranking: IntMatrix, count: int) -> int:
+    """Put an equilibrium in its place, unless it is there already, and give the new count."""
+    place = count
+    while place:
+        order = _compare(contest, pair, (ranking[place - 1, 0], ranking[place - 1, 1]))
+        if order == 0:
+            return count
+        if order > 0:
+            break
+        place -= 1
+    for later in range(count, place, -1):
+        ranking[later, 0], ranking[later, 1] = ranking[later - 1, 0], ranking[later - 1, 1]
+    ranking[place, 0], ranking[place, 1] = pair
+    return count + 1
+
+
 @inlined
-def _positive(point: NDArray[Any], tie: float) -> int:
-    """A bit for each action that is played, then for each reply that is not a best one."""
-    bits = 0
+def _positive(point: NDArray[Any], actions: int, tie: float) -> int:
+    """A bit for each action that is played, then for each reply that is not a best one.
+
+    A mixed vertex is read more loosely than it was cut, so that a doubtful cut loses no label.
+    """
+    bits = played = 0
+    for action in range(actions):
+        played += int(point[action] != 0)
+    if played == 1:
+        tie = min(tie, ROUNDING)
     for index in range(len(point) - 1):
         bits |= int(point[index] > tie) << index
     return bits
 
 
 @inlined
-def _unit(row_scale: Any, column_scale: Any, objective: int, player: int) -> Any:
-    if objective == Objective.ONE:
-        return column_scale if player else row_scale
-    if objective == Objective.TOTAL:
-        return max(row_scale, column_scale)
-    return min(row_scale, column_scale)
-
-
-@inlined
-def _lead(
-    first: _Side,
-    second: _Side,
-    pair: tuple[int, int],
-    rival: tuple[int, int],
-    objective: int,
-    player: int,
-) -> Any:
-    """By how much one equilibrium beats another on the objective."""
-    return _worth(first, second, pair, objective, player) - _worth(
-        first, second, rival, objective, player
-    )
-
-
-@inlined
-def _worth(first: _Side, second: _Side, pair: tuple[int, int], objective: int, player: int) -> Any:
-    to_row = second.points[pair[1], -1] * second.scale
-    to_column = first.points[pair[0], -1] * first.scale
-    if objective == Objective.LEAST:
-        low = min(first.low, second.low)
-        return min(second.low - low + to_row, first.low - low + to_column)
-    if objective == Objective.ONE:
-        return to_column if player else to_row
-    return to_row + to_column if objective == Objective.TOTAL else 0
-
-
-@helper
-def _order(
-    first: _Side, second: _Side, pair: tuple[int, int], rival: tuple[int, int], tie: float
-) -> int:
-    """Negative if `pair` comes before `rival` in the fixed order, and 0 if they are the same."""
+def _compare(contest: _Contest, pair: Pair, rival: Pair) -> int:
+    """Negative if `pair` ranks before `rival`, and 0 if they are the same equilibrium."""
+    (mine, unit), (theirs, _) = _worth(contest, pair), _worth(contest, rival)
+    if abs(mine - theirs) > contest.tie * unit:
+        return -1 if mine > theirs else 1
     more = earlier = 0
-    for side, mine, theirs in ((first, pair[0], rival[0]), (second, pair[1], rival[1])):
+    for player, side in enumerate((contest.first, contest.second)):
         for action in range(len(side.actions)):
-            chance, other = side.points[mine, action], side.points[theirs, action]
-            more += int(chance > tie) - int(other > tie)
-            if earlier == 0 and abs(chance - other) > (_SAME if tie else 0):
+            chance, other = side.points[pair[player], action], side.points[rival[player], action]
+            more += int(chance > contest.tie) - int(other > contest.tie)
+            if earlier == 0 and abs(chance - other) > _SAME * contest.tie:
                 earlier = -1 if chance > other else 1
     return more or earlier
+
+
+@inlined
+def _worth(contest: _Contest, pair: Pair) -> tuple[Any, Any]:
+    """The objective less a constant, and the range against which two such values are close."""
+    first, second = contest.first, contest.second
+    to_row = second.points[pair[1], -1] * second.scale
+    to_column = first.points[pair[0], -1] * first.scale
+    if contest.objective == Objective.TOTAL:
+        return to_row + to_column, max(first.scale, second.scale)
+    if contest.objective == Objective.ONE:
+        return (to_column, first.scale) if contest.player else (to_row, second.scale)
+    if contest.objective == Objective.LEAST:
+        low = min(first.low, second.low)
+        least = min(second.low - low + to_row, first.low - low + to_column)
+        return least, min(first.scale, second.scale)
+    return 0.0, 0.0
 
 
 @inlined
