@@ -23,7 +23,7 @@ def play_saddle_point(stage: gt.Stage) -> bool:
     """Write both strategies of a game that is not constant, or say that it failed."""
     payoffs = window(stage.payoffs, 0, (stage.actions[0], stage.actions[1]))
     low, high = extent(stage.payoffs[0])
-    return payoffs.size <= _MOST_CELLS and solve_program(payoffs, low, high, 0, stage.strategies)
+    return payoffs.size <= _MOST_CELLS and solve_program(payoffs, low, high, stage.strategies)
 
 
 def recover_saddle_point(stage: gt.Stage) -> None:
