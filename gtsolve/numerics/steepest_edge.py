@@ -69,18 +69,18 @@ def _solve(payoffs: Matrix, low: float, high: float, strategies: Matrix, memory:
     tableau = _lay_out(memory, rows, columns)
     basic, free = tableau.basic[:rows], tableau.free[:columns]
     column = _fill(tableau, payoffs, low, high)
-    for pivots in range(1, _PIVOTS * (rows + columns)):
-        if pivots % _PATIENCE == 0:
-            _break_ties(tableau.bounds, basic)
-        row = _leaving(tableau, column)
-        if row == NONE:
-            return False
-        basic[row], free[column] = free[column], basic[row]
-        column = _pivot(tableau, row, column)
-        if column == NONE:
-            _read(tableau.costs, free, True, window(strategies[0], 0, (rows,)))
-            _read(tableau.bounds, basic, False, window(strategies[1], 0, (columns,)))
-            return True
+    for _ in range(1 + _PIVOTS * (rows + columns) // _PATIENCE):
+        for _ in range(_PATIENCE):
+            row = _leaving(tableau, column)
+            if row == NONE:
+                return False
+            basic[row], free[column] = free[column], basic[row]
+            column = _pivot(tableau, row, column)
+            if column == NONE:
+                _read(tableau.costs, free, 0, strategies)
+                _read(tableau.bounds, basic, 1, strategies)
+                return True
+        _break_ties(tableau.bounds, basic)
     return False
 
 
@@ -161,18 +161,17 @@ def _pivot(tableau: _Tableau, row: int, column: int) -> int:
     for start in range(0, rows, LANES):
         moved = load(bounds, start) - load(entering, start) * step
         store(bounds, start, replaced(moved, row - start, step))
-    entering[row] = -1  # so that the sweep turns the cleared pivot row into `leaving`
     best = (0.0, NONE)
     for start in range(0, len(costs), LANES):
         panel = window(panels, start * rows, (rows * LANES,))
         leaving = replaced(load(panel, row * LANES), column - start, 1) * inverse
-        store(panel, row * LANES, full(0))
-        lengths = full(_TOLERANCE)
-        for other in range(rows):
+        lengths = leaving * leaving + _TOLERANCE
+        for other in range(rows):  # the pivot row too, which is quicker than to skip it
             entries = replaced(load(panel, other * LANES), column - start, 0)
             entries = entries - leaving * entering[other]
             store(panel, other * LANES, entries)
             lengths = lengths + entries * entries
+        store(panel, row * LANES, leaving)
         reduced = replaced(load(costs, start), column - start, 0) - leaving * cost
         store(costs, start, reduced)
         best = _better(best, _slopes(reduced, lengths), start)
@@ -195,15 +194,17 @@ def _better(best: tuple[float, int], scores: Lanes, start: int) -> tuple[float, 
 
 
 @inlined
-def _read(weights: Floats, variables: Ints, of_slacks: bool, strategy: Floats) -> None:
-    """Make a strategy of the numbers that belong to slacks, or else of those that do not."""
-    for action in range(len(strategy)):
-        strategy[action] = 0
+def _read(numbers: Floats, variables: Ints, player: int, strategies: Matrix) -> None:
+    """Write the chance of each variable's action, which is 0 unless it belongs to `player`.
+
+    Slacks belong to player 0 and weights to player 1. No branch depends on which is which.
+    """
     total = 0.0
     for index in range(len(variables)):
-        action = ~variables[index] if of_slacks else variables[index]
-        weight = weights[index] * ((action >= 0) & (weights[index] > _TOLERANCE))
-        strategy[max(action, 0)] += weight
-        total += weight
-    for action in range(len(strategy)):
-        strategy[action] /= total
+        played = ((variables[index] >= 0) == player) & (numbers[index] > _TOLERANCE)
+        numbers[index] *= played
+        total += numbers[index]
+    for index in range(len(variables)):
+        variable = variables[index]
+        owner, action = np.uint64(variable >= 0), np.uint64(max(variable, ~variable))
+        strategies[owner, action] = abs(numbers[index]) / total
