@@ -1,11 +1,17 @@
 """`gtsolve learn GAME AGENT...`"""
 
 import argparse
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from gtsolve import text
 from gtsolve.cli import INTERRUPTED, agents, arguments
 from gtsolve.cli.output import print_json
+from gtsolve.errors import InputError
+from gtsolve.experiments.storage import RUN_FILE, load, save
+from gtsolve.experiments.stored_runs import differences
 from gtsolve.learning import Run, learn
 from gtsolve.planning import Report, evaluate
 
@@ -23,22 +29,54 @@ def configure(parser: argparse.ArgumentParser) -> None:
     agents.add_settings(parser)
     parser.add_argument("--seed", type=arguments.whole_number, help="fixes the result")
 
+    parser.add_argument(
+        "--out",
+        metavar="DIR",
+        help="store the run there; if it is there already, go on with it up to --steps in all",
+    )
+
 
 def run(given: argparse.Namespace) -> int:
     chosen = [agents.agent(each, given) for each in given.agents]
-    result = learn(
-        arguments.game(given),
-        chosen if len(chosen) > 1 else chosen[0],
-        given.steps,
-        seed=given.seed,
-        **agents.run_settings(given),
-    )
+    settings = agents.run_settings(given)
+    players = chosen if len(chosen) > 1 else chosen[0]
+    start = partial(learn, arguments.game(given), players, **settings)
+    if given.out is None:
+        result = start(given.steps, seed=given.seed)
+    else:
+        file = Path(given.out).expanduser() / RUN_FILE
+        file.parent.mkdir(parents=True, exist_ok=True)
+        is_new = not file.exists()
+        result = start(given.steps, seed=given.seed) if is_new else _go_on(file, start, given)
+        save(result, file)
     report = None if result.game is None else evaluate(result.game, result.policy)
     if given.json:
         print_json(_document(result, report))
     else:
         _print(result, report)
     return INTERRUPTED if result.interrupted else 0
+
+
+def _go_on(file: Path, start: Callable[..., Run], given: argparse.Namespace) -> Run:
+    """The stored run, continued, if this command is the one that would have started it."""
+    stored = load(file)
+    if not isinstance(stored, Run):
+        raise InputError(f"{file} holds no run. Choose another folder.")
+    wanted = start(0, seed=stored.seed if given.seed is None else given.seed)
+    if differing := differences(stored, wanted):
+        raise InputError(
+            f"{file} holds a run that differs in its {' and '.join(differing)}. "
+            "Nothing was changed. Choose another folder, or use the same settings."
+        )
+    if stored.game is None:
+        raise InputError(
+            f"{file} holds a run on a simulator, which may have had other options. Choose another "
+            "folder, or go on in Python with gtsolve.load(path, environment=...)."
+        )
+    if given.steps is None or given.steps <= stored.steps:
+        return stored
+    patience = agents.run_settings(given).get("until_stable")
+    return stored.resume(given.steps - stored.steps, until_stable=patience)
 
 
 def _print(result: Run, report: Report | None) -> None:

@@ -53,7 +53,7 @@ def restore(run: Run, state: dict[str, Any]) -> None:
         loop.episode_step, loop.episode_return[:] = 0, 0
     _require(len(state["learners"]) == len(training.learners), "number of agents")
     for learner, stored in zip(training.learners, state["learners"]):
-        _restore_learner(learner, stored, watched=loop.patience != 0)
+        _restore_learner(learner, stored, loop_watches=loop.patience != 0)
     run.recorder.totals, run.recorder.measured = deepcopy((state["totals"], state["measured"]))
     run.stopped, run.seconds = state["stopped"], state["seconds"]
 
@@ -97,7 +97,7 @@ def _capture_learner(learner: Learner) -> dict[str, Any]:
     }
 
 
-def _restore_learner(learner: Learner, stored: dict[str, Any], watched: bool) -> None:
+def _restore_learner(learner: Learner, stored: dict[str, Any], loop_watches: bool) -> None:
     table, seat, legal = learner.table, learner.seat, stored["legal"]
     shapes = [(len(legal[0]), size) for size in table.shape]
     _require([mask.shape for mask in legal] == shapes, "legal actions")
@@ -117,7 +117,7 @@ def _restore_learner(learner: Learner, stored: dict[str, Any], watched: bool) ->
     _require(((row_of >= 0) & (row_of < table.size)).all(), "rows")
     needed = actions_in_view(table.solver.view, table.player, source.world.actions[: len(row_of)])
     _require((rows.actions[row_of] == needed)[~_terminal(source)].all(), "legal actions")
-    if watched:
+    if loop_watches or len(stored["settled"]):
         learner.watch()
         seat.settled[: table.size] = stored["settled"]
     seat.steps, learner.fallbacks = stored["steps"], stored["fallbacks"]

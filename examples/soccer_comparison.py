@@ -1,0 +1,20 @@
+"""Four learners in self-play on Littman's soccer, graded by exact best response.
+
+Usage: python examples/soccer_comparison.py [SEEDS [STEPS [FIGURE]]]
+"""
+
+import sys
+
+import gtsolve as gt
+
+
+def main(seeds=30, steps=1_000_000, figure="soccer.png"):
+    learners = ["minimax-q", "nash-q", "wolf-phc", "q-learning"]
+    study = gt.compare(gt.make("soccer"), learners, seeds=int(seeds), steps=int(steps))
+    print(study)
+    study.plot(figure)
+    return study
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

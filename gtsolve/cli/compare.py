@@ -1,0 +1,126 @@
+"""`gtsolve compare GAME LEARNER...`"""
+
+import argparse
+import re
+import warnings
+from pathlib import Path
+from typing import Any
+
+from gtsolve.cli import FAILED, INTERRUPTED, agents, arguments
+from gtsolve.cli.output import print_json
+from gtsolve.errors import InputError
+from gtsolve.experiments import Study, compare
+from gtsolve.experiments.comparing import IncompleteStudy
+from gtsolve.formats.atomic import replacing
+from gtsolve.plots.figures import require_format
+
+_AGAINST = "vs"
+_OUTER_COMMA = re.compile(r",(?![^(\[]*[)\]])")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    arguments.add_game(parser)
+    add, whole_number = parser.add_argument, arguments.whole_number
+    add(
+        "learners",
+        nargs="+",
+        metavar="learner",
+        help="a solver for self-play, such as wolf-phc:ratio=2, or a pairing: q-learning vs random",
+    )
+    agents.add_settings(parser)
+    add("--seeds", type=whole_number, help="how many runs of each; by default 10")
+    add(
+        "--grid",
+        action="append",
+        default=[],
+        metavar="NAME=A,B,...",
+        help="a setting and the values to try; repeat it for more settings",
+    )
+    add(
+        "--metric",
+        action="append",
+        help="exploitability, value-error, return, reward, win-rate or length; repeat it for more",
+    )
+    add("--records", type=whole_number, help="how often a run is measured; by default 20 times")
+    add("--workers", type=whole_number, help="runs at once; by default one for each core")
+    add("--scheduler", metavar="ADDRESS", help="play the runs on this Dask cluster")
+    add("--out", metavar="DIR", help="keep the results there, and play only those that it lacks")
+    add("--plot", metavar="FILE", help="draw the learning curves: .png, .svg or .pdf")
+    add("--table", metavar="FILE", help="write every record of every run as CSV")
+
+
+def run(given: argparse.Namespace) -> int:
+    game, learners, grid = arguments.game(given), _learners(given), dict(map(_axis, given.grid))
+    _check_files(given)
+    sizes = {name: getattr(given, name) for name in ("seeds", "steps", "records", "workers")}
+    with warnings.catch_warnings(action="ignore", category=IncompleteStudy):  # it is printed
+        study = compare(
+            game,
+            learners,
+            grid=grid,
+            metrics=given.metric and [name for each in given.metric for name in each.split(",")],
+            client=given.scheduler,
+            out=given.out,
+            **{name: size for name, size in sizes.items() if size is not None},
+            **agents.run_settings(given),
+        )
+    print_json(_document(study)) if given.json else print(study)
+    if given.table:
+        with replacing(given.table) as draft:
+            study.table.to_csv(draft, index=False)
+    if given.plot and study.columns:
+        study.plot(given.plot, study.outline.metrics)
+    if study.complete:
+        return 0
+    is_cut_short = len(study.results) < len(study.seeds) * len(study.outline.variants)
+    return INTERRUPTED if is_cut_short else FAILED
+
+
+def _check_files(given: argparse.Namespace) -> None:
+    """Before the work, not after it. They may lie in the folder of `--out`."""
+    if given.out:
+        Path(given.out).expanduser().mkdir(parents=True, exist_ok=True)
+    if given.plot:
+        require_format(given.plot)
+    if given.table and not Path(given.table).parent.is_dir():
+        raise InputError(f"Cannot write {given.table!r}: its folder does not exist.")
+
+
+def _learners(given: argparse.Namespace) -> dict[str, Any]:
+    """By name. `a vs b` is one pairing, whether it is quoted or not."""
+    words = [word for each in given.learners for word in re.split(rf"\s+({_AGAINST})\s+", each)]
+    groups: list[list[str]] = []
+    for before, word, after in zip([None, *words], words, [*words[1:], None]):
+        if word == _AGAINST:
+            if before is None or after in (None, _AGAINST):
+                raise InputError(f"'{_AGAINST}' needs a solver on each side.")
+        elif before == _AGAINST:
+            groups[-1].append(word)
+        else:
+            groups.append([word])
+    learners = {}
+    for group in groups:
+        name, each = f" {_AGAINST} ".join(group), [agents.agent(word, given) for word in group]
+        if name in learners:
+            raise InputError(f"{name} is listed twice.")
+        learners[name] = each if len(each) > 1 else each[0]
+    return learners
+
+
+def _axis(text: str) -> tuple[str, list[Any]]:
+    name, equals, values = text.partition("=")
+    if not equals or not values:
+        raise InputError(f"Write a grid's setting as NAME=A,B,..., not {text!r}.")
+    return name.strip().replace("-", "_"), list(map(arguments.value, _OUTER_COMMA.split(values)))
+
+
+def _document(study: Study) -> dict[str, Any]:
+    ranked = study.columns and study.lower_is_better(study.columns[0]) is not None
+    return {
+        "game": study.outline.title,
+        "steps": study.outline.steps,
+        "seeds": study.seeds,
+        "summary": study.summary_lines(),
+        "best": study.best_lines(None, None) if ranked else [],
+        "failures": study.failure_lines(),
+    }

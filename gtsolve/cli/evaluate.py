@@ -1,0 +1,47 @@
+"""`gtsolve evaluate STORED [GAME]`"""
+
+import argparse
+
+from gtsolve.cli import arguments
+from gtsolve.cli.output import print_json
+from gtsolve.errors import InputError
+from gtsolve.experiments import load
+from gtsolve.games import Policy
+from gtsolve.learning import Run
+from gtsolve.planning import evaluate
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("stored", help="a saved run or policy, or the folder of learn --out")
+    parser.add_argument("game", nargs="?", help="a file or a name; a run has its own by default")
+    parser.add_argument(
+        "-o",
+        "--option",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="an option of the game, or of the file's reader",
+    )
+
+
+def run(given: argparse.Namespace) -> None:
+    stored = load(given.stored)
+    if not isinstance(stored, Run | Policy):
+        raise InputError(f"{given.stored} holds a {type(stored).__name__}, not a run or a policy.")
+    if given.game is not None:
+        game = arguments.game(given)
+    elif given.option:
+        raise InputError("An option belongs to a game, so name the game too.")
+    elif isinstance(stored, Run) and stored.game is not None:
+        game = stored.game
+    else:
+        raise InputError(
+            f"{given.stored} holds no model to grade it in. "
+            f"Name the game: gtsolve evaluate {given.stored} GAME"
+        )
+    report = evaluate(game, stored.policy if isinstance(stored, Run) else stored)
+    if given.json:
+        facts = ("players", "values", "gains", "exploitability")
+        print_json({"game": game.title} | {name: getattr(report, name) for name in facts})
+    else:
+        print(report)

@@ -1,0 +1,112 @@
+"""The file that everything is stored in: a zip of JSON and .npy arrays. See docs/storage.md."""
+
+import json
+import platform
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gtsolve.errors import InputError
+from gtsolve.experiments import values
+from gtsolve.formats.atomic import replacing
+from gtsolve.limits import require_memory
+
+VERSION = 1
+"""Raise it with any change of layout or meaning, and have `read` convert older contents."""
+
+_HEADER, _CONTENT = "gtsolve.json", "content.json"
+_PACKAGES = ("gtsolve", "numpy", "numba", "scipy")
+_MALFORMED = (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
+_CORRUPT = (BadZipFile, EOFError, OSError, zlib.error)
+
+
+class Stored(NamedTuple):
+    kind: str
+    content: Any
+
+
+def write(path: Path, kind: str, content: Any) -> None:
+    """Equal contents give equal bytes: members that are opened by name carry no time."""
+    arrays: list[NDArray[Any]] = []
+    header = {"format": "gtsolve", "version": VERSION, "kind": kind, "packages": _packages()}
+    texts = {
+        _HEADER: json.dumps(header, indent=2),
+        _CONTENT: json.dumps(values.encode(content, arrays), separators=(",", ":")),
+    }
+    with (
+        replacing(path) as draft,
+        _naming(path),
+        ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        for name, text in texts.items():
+            with archive.open(name, "w", force_zip64=True) as member:
+                member.write(text.encode())
+        for number, array in enumerate(arrays):
+            with archive.open(f"arrays/{number}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
+
+
+def read(path: Path) -> Stored:
+    with path.open("rb") as file, understanding(path), _opened(file) as archive:
+        header = json.loads(archive.read(_HEADER))
+        if header["version"] > VERSION:
+            raise InputError(
+                f"It has version {header['version']} of the format, and this release reads up to "
+                f"version {VERSION}. Upgrade gtsolve."
+            )
+        require_memory(sum(member.file_size for member in archive.infolist()), "Reading it")
+
+        def array(number: int) -> NDArray[Any]:
+            with archive.open(f"arrays/{number}.npy") as member:
+                found = np.lib.format.read_array(member, allow_pickle=False)
+                member.read()  # the checksum is tested only at the end
+            return found
+
+        content = json.loads(archive.read(_CONTENT), object_hook=values.decoder(array))
+        return Stored(header["kind"], content)
+
+
+@contextmanager
+def understanding(path: Path) -> Iterator[None]:
+    """Whatever goes wrong in making sense of a file's content is a fault of that file."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except (*_MALFORMED, *_CORRUPT) as error:
+        raise InputError(f"{path}: It is damaged ({type(error).__name__}: {error}).") from error
+
+
+def _opened(file: IO[bytes]) -> ZipFile:
+    begins_as_ours = _HEADER.encode() in file.read(64)
+    try:
+        archive = ZipFile(file)
+    except BadZipFile:
+        if begins_as_ours or not file.seek(0, 2):
+            raise InputError("It is truncated.") from None
+    else:
+        if _HEADER in archive.namelist():
+            return archive
+    raise InputError("It is not a file that gtsolve.save wrote. For tables, use gtsolve.read.")
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """A failed write, as on a full disk, does not say which file it was for."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+@cache
+def _packages() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}

@@ -1,0 +1,149 @@
+"""A study on disk. No file is ever changed in place, so a crash at any moment spoils nothing.
+
+`study.gts` has the settings and the results. While the study runs, new results go into
+`part-*.gts` files beside it; at the end these are merged into it and removed.
+"""
+
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gtsolve.errors import InputError
+from gtsolve.experiments import archive
+from gtsolve.experiments.stored_games import Content
+from gtsolve.experiments.study import Outline, Study
+from gtsolve.experiments.trial import Result, Trial
+
+STUDY_FILE = "study.gts"
+_PARTS = "part-*.gts"
+_DRAFTS = f".{'[0-9a-f]' * 16}.gts"
+_SECONDS_BETWEEN_PARTS = 1.0
+
+
+class Folder:
+    """Keeps the results of one study as they come in. `results` starts as those already there."""
+
+    def __init__(self, path: Path, outline: Outline, seeds: list[int]) -> None:
+        self.path, self.outline, self.seeds = path, outline, seeds
+        self._unsaved: dict[Trial, Result] = {}
+        self._saved_at = time.monotonic()
+        path.mkdir(parents=True, exist_ok=True)
+        self.results = self._merge().results
+
+    def add(self, finished: list[tuple[Trial, Result]]) -> None:
+        self._unsaved.update(finished)
+        if time.monotonic() - self._saved_at >= _SECONDS_BETWEEN_PARTS:
+            self._save_part()
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *error: object) -> None:
+        self._save_part()
+        self._merge()
+        for draft in self.path.glob(_DRAFTS):  # left by a process that was killed as it wrote
+            draft.unlink(missing_ok=True)
+
+    def _save_part(self) -> None:
+        if self._unsaved:
+            seeds = sorted({trial.seed for trial in self._unsaved})
+            runs = _pack_runs(Study(self.outline, seeds, self._unsaved))
+            part = self.path / _PARTS.replace("*", os.urandom(8).hex())
+            archive.write(part, "part", {"digests": self.outline.digests, "runs": runs})
+            self._unsaved, self._saved_at = {}, time.monotonic()
+
+    def _merge(self) -> Study:
+        """Bring all results into the one file, unless it has them already."""
+        file, parts = self.path / STUDY_FILE, sorted(self.path.glob(_PARTS))
+        stored = _read(file) if file.exists() else Study(self.outline, [], {})
+        _require_same(self.path, stored.outline.digests, self.outline.digests)
+        merged = _with_parts(stored, parts, sorted({*stored.seeds, *self.seeds}))
+        if parts or len(merged.seeds) > len(stored.seeds):
+            archive.write(file, "study", pack_study(merged))
+        for part in parts:
+            part.unlink(missing_ok=True)
+        return merged
+
+
+def read_study(path: Path) -> Study:
+    """All that a folder holds, finished or not."""
+    stored = _read(path / STUDY_FILE)
+    return _with_parts(stored, sorted(path.glob(_PARTS)), stored.seeds)
+
+
+def pack_study(study: Study) -> Content:
+    return vars(study.outline) | {"seeds": list(study.seeds), "runs": _pack_runs(study)}
+
+
+def unpack_study(content: Content) -> Study:
+    outline = Outline(**{field.name: content[field.name] for field in fields(Outline)})
+    return Study(outline, content["seeds"], _unpack_runs(content["runs"]))
+
+
+def _read(file: Path) -> Study:
+    content = _content(file, "study")
+    with archive.understanding(file):
+        return unpack_study(content)
+
+
+def _content(file: Path, kind: str) -> Any:
+    stored = archive.read(file)
+    if stored.kind != kind:
+        raise InputError(f"{file}: It holds a {stored.kind}, not a {kind}.")
+    return stored.content
+
+
+def _with_parts(study: Study, parts: list[Path], seeds: Sequence[int]) -> Study:
+    results = dict(study.results)
+    for part in parts:
+        content = _content(part, "part")
+        with archive.understanding(part):
+            _require_same(part.parent, content["digests"], study.outline.digests)
+            for trial, result in _unpack_runs(content["runs"]).items():
+                if trial not in results or results[trial].error is not None:
+                    results[trial] = result
+    return Study(study.outline, seeds, results)
+
+
+def _require_same(path: Path, stored: dict[str, str], wanted: dict[str, str]) -> None:
+    if differing := [name for name in wanted if stored.get(name) != wanted[name]]:
+        raise InputError(
+            f"{path} holds a study that differs in its {' and '.join(differing)}. "
+            "Nothing was changed. Choose another folder, or use the same settings."
+        )
+
+
+def _pack_runs(study: Study) -> Content:
+    trials, results = list(study.results), study.results.values()
+    no_values = np.zeros((0, len(study.columns)))
+    return {
+        "variant": np.array([trial.variant for trial in trials], np.int64),
+        "seed": np.array([trial.seed for trial in trials], np.int64),
+        "error": [result.error for result in results],
+        "fallbacks": np.array([result.fallbacks for result in results], np.int64),
+        "records": np.array([len(result.steps) for result in results], np.int64),
+        "columns": list(study.columns),
+        "step": np.concatenate([np.zeros(0, np.int64), *(result.steps for result in results)]),
+        "values": np.concatenate([no_values, *map(study.values_of, results)]),
+    }
+
+
+def _unpack_runs(runs: Content) -> dict[Trial, Result]:
+    columns, ends = tuple(runs["columns"]), np.cumsum(runs["records"])
+    if runs["values"].shape != (runs["records"].sum(), len(columns)):
+        raise ValueError("the values do not match the runs")
+    trials = map(Trial, runs["variant"].tolist(), runs["seed"].tolist())
+    spans = map(slice, ends - runs["records"], ends)
+    return {
+        trial: Result(runs["step"][span], columns, runs["values"][span], fallbacks, error)
+        if error is None
+        else Result.failed(error)
+        for trial, span, fallbacks, error in zip(
+            trials, spans, runs["fallbacks"].tolist(), runs["error"], strict=True
+        )
+    }

@@ -1,0 +1,66 @@
+"""Learning curves with their confidence bands."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gtsolve.plots.figures import BLUE, GREEN, GREY, ORANGE, RED, legend, new_figure, plain
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_COLOURS = (BLUE, ORANGE, GREEN, RED, "#cc79a7", "#56b4e9", GREY)
+_DASHES = ("-", "--", "-.", ":")
+_LONGEST_NAME = 80
+_CHARACTERS_ACROSS = 80
+_LEGEND_LINE_INCHES = 0.22
+
+
+class Curve(NamedTuple):
+    name: str
+    mean: NDArray[np.float64]
+    low: NDArray[np.float64]
+    high: NDArray[np.float64]
+
+
+class Panel(NamedTuple):
+    metric: str
+    curves: Sequence[Curve]
+    log: bool
+
+
+def plot_curves(steps: NDArray[np.float64], panels: Sequence[Panel], title: str) -> "Figure":
+    """Panels side by side, which show the same learners in the same order."""
+    names = [plain(curve.name, _LONGEST_NAME) for curve in panels[0].curves]
+    columns = min(max(_CHARACTERS_ACROSS // (max(map(len, names)) + 8), 1), len(names))
+    height = 4 + _LEGEND_LINE_INCHES * -(-len(names) // columns)
+    figure, row = new_figure(len(panels), (7, height))
+    figure.suptitle(plain(title, _LONGEST_NAME))
+    for axes, panel in zip(row, panels):
+        legend(axes, list(zip(_draw(axes, steps, panel), names)), columns)
+    return figure
+
+
+def suit_a_log_scale(curves: Sequence[Curve]) -> bool:
+    """Whether the means are above zero and span a factor of ten."""
+    means = np.concatenate([curve.mean[np.isfinite(curve.mean)] for curve in curves])
+    return bool(len(means) and 0 < 10 * means.min() <= means.max())
+
+
+def _draw(axes: Any, steps: NDArray[np.float64], panel: Panel) -> list[Any]:
+    from matplotlib.ticker import EngFormatter
+
+    lines = []
+    for index, curve in enumerate(panel.curves):
+        # Dashes vary as well as colours, so that curves which coincide can both be seen.
+        colour, dashes = _COLOURS[index % len(_COLOURS)], _DASHES[index % len(_DASHES)]
+        marker = "o" if len(steps) == 1 else None
+        lines += axes.plot(steps, curve.mean, color=colour, linestyle=dashes, marker=marker)
+        axes.fill_between(steps, curve.low, curve.high, color=colour, alpha=0.2, linewidth=0)
+    axes.set(xlabel="steps", ylabel=plain(panel.metric), yscale="log" if panel.log else "linear")
+    axes.set_xlim(left=0)
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.grid(alpha=0.25)
+    return lines
