@@ -19,6 +19,7 @@ import numpy as np
 
 import gtsolve as gt
 from benchmarks.harness import Comparison, seconds
+from gtsolve.analysis import equilibria
 
 GAMES = 4
 Family = Callable[[np.random.Generator, tuple[int, ...]], Any]
@@ -50,7 +51,7 @@ print(len(found), "Nash equilibria")
 
 
 def comparisons() -> Iterator[Comparison]:
-    gt.equilibria(gt.StageGame(np.random.default_rng(0).random((2, 8, 8))))
+    equilibria(gt.StageGame(np.random.default_rng(0).random((2, 8, 8))))
     with TemporaryDirectory() as name:
         folder = Path(name)
         for family, draw in FAMILIES.items():
@@ -82,7 +83,7 @@ def enumeration(
 
 
 def solve(payoffs: Any) -> Any:
-    return gt.equilibria(gt.StageGame(payoffs))
+    return equilibria(gt.StageGame(payoffs))
 
 
 def lrsnash(game: gt.StageGame, path: Path) -> tuple[float, set[Any]]:

@@ -108,17 +108,19 @@ def _dominated_rows(
 ) -> Iterator[tuple[int, Table]]:
     """Each dominated row, with the mixture of rows that dominates it: a single one if possible."""
     is_best = order == order.max(axis=0)
+    always_best = is_best.all(axis=1)
     if weak:
         is_best &= is_best.sum(axis=0) == 1
+    at_risk = ~(always_best | is_best.any(axis=1))
     kept = np.ones(len(table), bool)
-    for row in np.flatnonzero(~is_best.any(axis=1)).tolist():
+    for row in np.flatnonzero(at_risk).tolist():
         clock.check()
         gains = order - order[row]
         better = (gains >= 0).all(axis=1) & gains.any(axis=1) if weak else (gains > 0).all(axis=1)
         if better.any():
             kept[row] = False
             yield row, pure_strategy(np.where(better, gains.sum(axis=1), 0).argmax(), len(table))
-    for row in np.flatnonzero(kept & ~is_best.any(axis=1) & mixtures).tolist():
+    for row in np.flatnonzero(kept & at_risk & mixtures).tolist():
         clock.check()
         others = np.flatnonzero(kept & (np.arange(len(table)) != row))
         chances = _gainful_mixture(table[others] - table[row], weak, clock)
@@ -134,7 +136,7 @@ def _gainful_mixture(gains: Table, weak: bool, clock: Clock) -> Table | None:
     In a large table floats suggest the answer, which is then proved in integers.
     """
     if gains.size > _SMALL:
-        rows, columns = rounded_maximin(gains).strategies
+        rows, columns = clock.call(rounded_maximin, gains).strategies
         belief = (columns * 2.0**52).astype(np.int64).astype(object)
         if (gains @ belief < 0).all():
             return None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import cache
 from math import gcd
 from operator import mul
 from typing import Any, NamedTuple
@@ -25,6 +26,7 @@ from gtsolve.games.inputs import Labels
 from gtsolve.solving import Solution
 
 _ZERO = Fraction(0)
+_MOST_ADDED = 10_000  # pure equilibria, to a search that was stopped and must end promptly
 
 Weights = tuple[int, ...]
 """A strategy as integers with no common factor."""
@@ -63,10 +65,14 @@ def find_equilibria(game: StageGame, payoffs: Sequence[Whole], clock: Clock) -> 
                 found.add(weights, values)
             complete = True
     if not complete or game.n_players == 1:
-        for profile in mutual_best_replies(payoffs):
-            pure = [(0,) * a + (1,) + (0,) * (size - a - 1) for a, size in zip(profile, game.shape)]
-            found.add(pure, game.exact[:, *profile])
+        pure, unit = mutual_best_replies(payoffs), cache(_pure_weights)
+        for profile in pure[:_MOST_ADDED] if game.n_players == 2 else pure:
+            found.add(list(map(unit, profile, game.shape)), [each[profile] for each in game.exact])
     return Equilibria(game, found.in_order(), complete)
+
+
+def _pure_weights(action: int, size: int) -> Weights:
+    return (0,) * action + (1,) + (0,) * (size - action - 1)
 
 
 def is_degenerate(payoffs: Sequence[Whole], clock: Clock) -> bool:

@@ -30,7 +30,7 @@ def require_stage_game(game: object) -> None:
         raise InputError(f"This analysis needs a StageGame, not a {type(game).__name__}.")
 
 
-def whole(payoffs: NDArray[np.object_]) -> Whole:
+def whole(payoffs: NDArray[Any]) -> Whole:
     ratios = [payoff.as_integer_ratio() for payoff in payoffs.flat]
     scale = lcm(*{denominator for _, denominator in ratios})
     numbers = [numerator * (scale // denominator) for numerator, denominator in ratios]
@@ -60,13 +60,13 @@ def labelled(game: StageGame, chosen: Iterable[Profile]) -> list[Labels]:
     return [tuple(map(getitem, game.actions, profile)) for profile in chosen]
 
 
-def ranks(table: NDArray[np.object_]) -> NDArray[np.int64]:
+def ranks(table: NDArray[Any]) -> NDArray[np.int64]:
     """Machine integers in the same order as the payoffs, which compare far faster."""
     places = {payoff: place for place, payoff in enumerate(sorted(set(table.flat)))}
     return np.array([places[payoff] for payoff in table.flat]).reshape(table.shape)
 
 
-def pure_strategy(action: int, size: int) -> NDArray[np.object_]:
+def pure_strategy(action: int | np.integer, size: int) -> NDArray[np.object_]:
     strategy = np.full(size, Fraction(0))
     strategy[action] = Fraction(1)
     return strategy

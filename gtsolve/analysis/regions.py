@@ -70,7 +70,8 @@ def correlated_payoffs(game: StageGame) -> Matrix | None:
     cells, gains = scaled.reshape(2, -1), _gains_by_disobeying(scaled)
     limits, total = np.zeros(gains.shape[0]), np.ones((1, cells.shape[1]))
 
-    corners, directions, tried = np.empty((0, 2)), [(1.0, 0.0), (0, 1), (-1, 0), (0, -1)], set()
+    corners, directions = np.empty((0, 2)), [(1, 0), (0, 1), (-1, 0), (0, -1)]
+    tried: set[Any] = set()
     while directions and len(tried) < _MOST_PROGRAMS:
         direction = directions.pop(0)
         tried.add(direction)

@@ -41,7 +41,7 @@ def analyse(game: StageGame, time_limit: float | None = None) -> "Analysis":
     require_stage_game(game)
     with timer(game, time_limit) as clock:
         payoffs = whole_payoffs(game)
-        security = [security_level(each, player) for player, each in enumerate(payoffs)]
+        security = [security_level(each, player, clock) for player, each in enumerate(payoffs)]
         pareto = None
         with suppress(Stopped):
             pareto = labelled(game, undominated_outcomes(payoffs, clock.allow(1 / 4)))
@@ -103,7 +103,8 @@ class Analysis:
         yield _Section(title, [[line] for line in _notes(game, self.kind)])
         yield _payoff_table(game)
         yield self.equilibria
-        yield _outcomes(game, "Pure equilibria", self.pure_equilibria)
+        if game.n_players == 2:
+            yield _outcomes(game, "Pure equilibria", self.pure_equilibria)
         levels = [
             (player, wording.number(value), wording.mixture(actions, strategy))
             for player, actions, (value, strategy) in zip(
@@ -141,7 +142,11 @@ def _describe(kind: Kind, players: int) -> str:
         words = ["zero-sum" if kind.zero_sum else "constant-sum"]
     words += ["common-payoff"] * kind.common_payoff + ["symmetric"] * kind.symmetric
     if players == 2:
-        verdicts = {True: "degenerate", False: "nondegenerate", None: "degeneracy not determined"}
+        verdicts = {
+            True: "degenerate",
+            False: "nondegenerate",
+            None: "degeneracy not determined",
+        }
         words.append(verdicts[kind.degenerate])
     return ", ".join(words)
 
@@ -181,7 +186,7 @@ def _payoff_table(game: StageGame) -> _Section:
 def _outcomes(game: StageGame, name: str, outcomes: list[Labels]) -> _Section:
     rows: list[Sequence[Any]] = []
     for labels in outcomes[:_ACTIONS_SHOWN]:
-        payoffs = game.exact[:, *map(tuple.index, game.actions, labels)]
+        payoffs = [table[tuple(map(tuple.index, game.actions, labels))] for table in game.exact]
         rows.append((*labels, wording.outcome(map(wording.number, payoffs))))
     if len(outcomes) > len(rows):
         rows.append((f"and {len(outcomes) - len(rows):,} more", *[""] * game.n_players))

@@ -113,7 +113,7 @@ def _finds(
             search.jobs = np.concatenate([search.jobs, search.jobs])
         outcome, tableaux = _IN_DOUBT, rounded
         if rounded:
-            outcome = _visit_many(search, *rounded, 1 + _SLICE // (actions * replies))
+            outcome = clock.call(_visit_many, search, *rounded, 1 + _SLICE // (actions * replies))
         if outcome == _IN_DOUBT:
             outcome, tableaux = _visit(search, *exact), exact
             effort -= _EXACT_COST
@@ -179,7 +179,7 @@ def _visit_own(search: Search, own: Tableau) -> bool:
             inferior[~action] = True
     if search.seeks_ties:
         return tied
-    return played.any() and simplex.is_first_basis(own)
+    return bool(played.any()) and simplex.is_first_basis(own)
 
 
 @helper

@@ -29,10 +29,12 @@ def security_levels(game: StageGame) -> list[SecurityLevel]:
     >>> security_levels(StageGame.zero_sum([[3, -1], [-2, 1]]))[0].value
     Fraction(1, 7)
     """
-    return [security_level(payoffs, player) for player, payoffs in enumerate(whole_payoffs(game))]
+    payoffs = whole_payoffs(game)
+    return [security_level(each, player, Clock(None)) for player, each in enumerate(payoffs)]
 
 
-def security_level(payoffs: Whole, player: int) -> SecurityLevel:
+def security_level(payoffs: Whole, player: int, clock: Clock) -> SecurityLevel:
+    """Its size bounds the work, so it does not stop for the clock."""
     table = against_the_rest(payoffs.table, player)
     worst = table.min(axis=1)
     if worst.max() == table.max(axis=0).min():
@@ -41,7 +43,7 @@ def security_level(payoffs: Whole, player: int) -> SecurityLevel:
     if table.size <= _EXACT_SIZE and table.size * min(table.shape) ** 3 <= _EXACT_WORK:
         level, strategy = exact_maximin(table, Clock(None))
         return SecurityLevel(payoffs.base + payoffs.unit * level, strategy)
-    solution = rounded_maximin(table)
+    solution = clock.call(rounded_maximin, table)
     level = Fraction(solution.values[0]) * table.max()
     return SecurityLevel(float(payoffs.base + payoffs.unit * level), solution.strategies[0])
 

@@ -19,6 +19,7 @@ from gtsolve.analysis.tableau import (
     confirm_signs,
     costs_less,
     exact_tableau,
+    has_sure_sign,
     keep_optimal_columns,
     minor,
     pivot,
@@ -58,12 +59,17 @@ def maximise(tableau: Tableau) -> None:
 @helper
 def blocking_row(tableau: Tableau, column: int) -> int:
     """The row whose variable reaches its bound first as that of `column` grows."""
-    best = NONE
+    best, exact = NONE, not tableau.rounded
     for row in range(1, tableau.height):
-        if tableau.entries[row][column] > 0:
+        if tableau.entries[row][column] > 0 and (exact or has_sure_sign(tableau, row, column)):
             order = -1 if best == NONE else minor(tableau, row, BOUNDS, best, column)
             if order < 0 or (order == 0 and _wins_tie(tableau, row, best, column)):
                 best = row
+    if not exact:  # an entry so near zero that its sign is open must still be shown not to block
+        for row in range(1, tableau.height):
+            if not has_sure_sign(tableau, row, column):
+                clear = best != NONE and minor(tableau, row, BOUNDS, best, column) > 0
+                tableau.in_doubt |= not clear
     return best
 
 

@@ -189,16 +189,21 @@ def costs_less(tableau: Tableau, j: int, m: int) -> bool:
     return difference < 0
 
 
+@inlined
+def has_sure_sign(tableau: Tableau, i: int, j: int) -> bool:
+    if not tableau.rounded:
+        return True
+    return tableau.errors[i, j] == 0 or tableau.errors[i, j] < abs(tableau.entries[i, j]) < np.inf
+
+
 @helper
 def confirm_signs(tableau: Tableau) -> bool:
-    """Whether every entry has the sign of the exact one, as have all that were relied on so far."""
+    """Require sure signs of the costs, the bounds, and the rows whose bound is 0."""
     if tableau.rounded:
-        certain = True
         for i in range(tableau.height):
-            for j in range(tableau.width):
-                error = tableau.errors[i, j]
-                certain &= (error == 0) | (error < abs(tableau.entries[i, j]) < np.inf)
-        tableau.in_doubt |= not certain
+            in_full = i == COSTS or tableau.entries[i, BOUNDS] == 0
+            for j in range(tableau.width if in_full else BOUNDS + 1):
+                tableau.in_doubt |= not has_sure_sign(tableau, i, j)
     return not tableau.in_doubt
 
 

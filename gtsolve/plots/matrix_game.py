@@ -53,7 +53,7 @@ def _draw_payoffs(axes: Any, analysis: Analysis) -> None:
         *points.T, ".", color="black", ms=2 if many else 7, zorder=7 - 5 * many, rasterized=many
     )
     frontier = pareto_frontier(hull)
-    style = {"marker": "o", "ms": 15} if len(frontier) == 1 else {"lw": 3}
+    style = {"marker": "o", "ms": 14, "ls": ""} if len(frontier) == 1 else {"lw": 3}
     (efficient,) = axes.plot(*frontier.T, color=GREEN, **style)
     entries = [(outcomes, "Pure outcomes"), (feasible, "Feasible by lottery")]
     entries += [(efficient, "Pareto frontier"), *_draw_correlated(axes, game)]
@@ -63,7 +63,7 @@ def _draw_payoffs(axes: Any, analysis: Analysis) -> None:
     entries.append((axes.axhline(column, color=GREY, ls=":", lw=1), "Security levels"))
     if game.payoffs[0].size <= _MOST_NAMED:
         _name_outcomes(axes, game)
-    axes.margins(0.16)
+    axes.margins(0.16, 0.2)
     row_name, column_name = (f"Payoff to {plain(player)}" for player in game.players)
     axes.set(title="Payoff region", xlabel=row_name, ylabel=column_name)
     legend(axes, entries)
@@ -73,9 +73,9 @@ def _draw_correlated(axes: Any, game: StageGame) -> Entries:
     corners = correlated_payoffs(game)
     if corners is None:
         return [(axes.plot([], [], ls="")[0], "(Correlated: not computed)")]
-    (patch,) = axes.fill(*corners.T, color=BLUE, alpha=0.4, lw=5 if len(corners) == 2 else 1)
-    if len(corners) == 1:
-        axes.plot(*corners.T, "o", color=BLUE, alpha=0.4, ms=19, mew=0)
+    (patch,) = axes.fill(*corners.T, color=BLUE, alpha=0.4, lw=0)
+    if len(corners) < 3:
+        axes.plot(*corners.T, "o-", color=BLUE, alpha=0.4, lw=9, ms=19, mew=0)
     return [(patch, "Correlated equilibria")]
 
 
