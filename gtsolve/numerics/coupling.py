@@ -73,7 +73,7 @@ class CoupledSystem:
         links.entries = np.empty((len(links.target), players, players))
         links.changes, links.scratch = np.empty((2, self._size)), np.empty((2, sizes.max()))
         self._storage = np.empty(floats), np.empty(integers, np.int64)
-        self.system = System(
+        self.system: System = System(
             payoffs=np.empty(rewards.size),
             coupled=True,
             revalue=lambda _: _revalue(self.system, links),

@@ -6,9 +6,9 @@ which exposes a step that has jumped to another branch. Lengths are the largest 
 any unknown, so a step need not shrink as the game grows.
 
 In a game of many states, each turn that one state makes forces all the others to retrace theirs,
-and the path can grow exponentially long. So a search that has turned back for too long starts again,
-with the furthest point that it reached as the prior: states that had settled stay so, and the rest
-get past their turns. It is more patient each time, and so in the end follows a path all the way.
+and the path can grow exponentially long. So a search that has turned back for too long starts
+again, with the furthest point that it reached as the prior: states that had settled stay so, and
+the rest get past their turns. It is more patient each time, so in the end it keeps to one path.
 """
 
 from enum import IntEnum
@@ -26,6 +26,10 @@ _FIRST_POLISH = 0.05  # above this temperature, the support is seldom that of th
 _POLISH_STEPS = 12
 _COLDNESS = 1 / 20  # regret is at most T log(1 / prior), so this share of a tolerance meets it
 _ROUNDING = 1e-15
+_UNUSED = (
+    -1e-6
+)  # the unknown of an action with a chance of exactly 0, at the polishing temperatures
+_TRACE = 1e-4  # a smaller chance may be only what the temperature has left of an unused action
 _WORK_BETWEEN_POLLS = 1e7
 
 ATTEMPTS = 100
@@ -74,9 +78,12 @@ def find_nash_nearby(system: System, tolerance: float) -> bool:
         first, value = slots_of(system, agent)
         system.point[value] = 0.0
         for slot in range(first, value):
-            system.point[slot] = system.chances[slot] if system.chances[slot] > 0 else -1.0
+            system.point[slot] = system.chances[slot] if system.chances[slot] > 0 else _UNUSED
     system.point[TEMPERATURE] = _COLDNESS * tolerance
-    return _polish(system, tolerance)
+    found = _polish(system, tolerance)
+    if found:
+        _sharpen(system)
+    return found
 
 
 @helper
@@ -181,14 +188,15 @@ def _drop_anchor(system: System, orientation: float) -> None:
     """Accept the point, and take the weights and the unit tangent there."""
     temperature, weights = system.point[TEMPERATURE], system.weights
     # An action enters or leaves the support where its chance is about the temperature.
-    corner = min(log(temperature), 0.0)
+    corner, largest = min(log(temperature), 0.0), 1.0
     for agent in range(len(system.slot_start) - 1):
         first, value = slots_of(system, agent)
-        weights[value] = 0.0
+        weights[value], largest = 0.0, max(largest, abs(system.point[value]) / 4)
         for slot in range(first, value):
             distance = 2 + max(corner - system.logs[slot], 0.0)
             weights[slot] = 1 / (system.chances[slot] + temperature * distance)
     weights[TEMPERATURE] = 1 / temperature
+    system.noise = min(_ROUNDING * largest / temperature, 0.1)
     scale = orientation * system.sign / _length(system, system.slope)
     for slot in range(len(weights)):
         system.anchor[slot] = system.point[slot]
@@ -203,7 +211,7 @@ def _leave_anchor(system: System, length: float) -> None:
 @helper
 def _correct(system: System, length: float) -> float:
     """Return to the path after a step. Give the first correction over `length`, or inf if lost."""
-    noise = _ROUNDING / system.anchor[TEMPERATURE]
+    noise = system.noise
     close_enough = min(1e-3, 0.01 * length) + noise
     first, allowed = 0.0, 3 * _BEND * length + noise
     for count in range(_CORRECTIONS):
@@ -231,24 +239,30 @@ def _polish(system: System, tolerance: float) -> bool:
         linearise(system)
         if system.regret <= tolerance if tolerance else system.residual <= solved:
             return True
-        if not system.residual < 1e3:
+        if not system.residual < inf:
             break
         _add(system.point, 1.0, system.newton, system.point)
     return False
 
 
-@inlined
+@helper
 def _sharpen(system: System) -> None:
-    """Take an equilibrium on to full precision, unless it is too degenerate for that."""
-    _copy(system.point, system.anchor)
-    _add(system.point, 1.0, system.newton, system.point)
-    _add(system.point, -system.point[TEMPERATURE], system.slope, system.point)
-    system.point[TEMPERATURE] = _ROUNDING / 100
-    regret = system.regret
-    linearise(system)
-    if not system.regret <= regret:
-        _copy(system.anchor, system.point)
-        settle(system)
+    """Take an equilibrium on to exact zeros and full precision, if Newton's method can."""
+    point, goal = system.point, system.regret / 100 + 10 * _ROUNDING
+    _copy(point, system.anchor)
+    _add(point, -point[TEMPERATURE], system.slope, point)
+    point[TEMPERATURE] = _ROUNDING / 10
+    for _ in range(_CORRECTIONS):
+        _add(point, 1.0, system.newton, point)
+        for agent in range(len(system.slot_start) - 1):
+            first, value = slots_of(system, agent)
+            for slot in range(first, value):
+                point[slot] = point[slot] if point[slot] > _TRACE else _UNUSED
+        linearise(system)
+        if system.regret <= goal:
+            return
+    _copy(system.anchor, point)
+    settle(system)
 
 
 @inlined

@@ -86,6 +86,8 @@ class System(Struct):
     tangent: Floats
     weights: Floats
     """What turns a change in a slot into a relative one, at the anchor."""
+    noise: float
+    """How large a relative change rounding alone can cause there."""
     furthest: Floats
     """The chances at the coldest anchor so far."""
     work: float
@@ -283,7 +285,7 @@ def lay_out(system: System, actions: IntMatrix, floats: Floats, integers: Ints) 
     system.chances, system.logs, system.log_prior = vectors[6], vectors[7], vectors[8]
     system.furthest = vectors[9]
     system.others = window(floats, vectors.size, (players,))
-    system.blocks = window(floats, vectors.size + players, (system.block_start[states],))
+    system.blocks = window(floats, vectors.size + players, (int(system.block_start[states]),))
 
 
 @compiled
