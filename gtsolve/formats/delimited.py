@@ -17,6 +17,7 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "space": " "}
 """In order of precedence."""
 
 _SAMPLED = 400  # characters of a line
+_ENOUGH_VOTES = 200
 _DECLARATION = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _HALF = r"[^\w()\[\]]{0,3}\d[\d.,;/%eE+\- ]*+"
 _PAIR_START, _PAIR_END = re.compile(rf"[(\[]{_HALF}"), re.compile(rf"{_HALF}[)\]] *")
@@ -64,6 +65,8 @@ def _likeliest_separator(text: str) -> str:
         for separator in best if weight else ():
             votes[separator] += weight
             cells[separator] += len(splits[separator])
+        if votes.total() > _ENOUGH_VOTES:
+            break
     ranked = [separator for separator in SEPARATORS.values() if votes[separator]]
     return max(ranked, key=lambda each: (votes[each], each != " ", -cells[each]), default=",")
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import filterfalse
+from itertools import chain, filterfalse
 from typing import Any
 
 import numpy as np
@@ -94,25 +94,25 @@ def _payoffs(texts: list[str], where: Place, mark: str | None, separator: str) -
     if not _holds_pairs(parts, lambda text: where(texts.index(text)), mark, separator):
         won = numerals.parse(texts, where, mark)
         return np.stack([won, 0 - won], axis=-1)
-    halves = [half for text in texts for half in parts[text]]
+    halves = list(chain.from_iterable(map(parts.__getitem__, texts)))
     return numerals.parse(halves, lambda index: f"{where(index // 2)} has a payoff that", mark)
 
 
-def _parts(cell: str) -> list[str]:
+def _parts(cell: str) -> tuple[str, ...]:
     """A cell cut at the likeliest mark between two payoffs."""
     tidy = _tidy(cell)
     if tidy[:1] + tidy[-1:] in _BRACKETS:
         tidy = tidy[1:-1]
     elif _NUMBER_WITH_COMMA.fullmatch(tidy):
-        return [cell]
+        return (cell,)
     for between in (";", "|", ", ", ","):
         if between in tidy:
-            return [part.strip() for part in tidy.split(between)]
-    return [cell]
+            return tuple(map(str.strip, tidy.split(between)))
+    return (cell,)
 
 
 def _holds_pairs(
-    parts: dict[str, list[str]], at: Callable[[str], str], mark: str | None, separator: str
+    parts: dict[str, tuple[str, ...]], at: Callable[[str], str], mark: str | None, separator: str
 ) -> bool:
     """Whether the cells are pairs. `3,2` is one, unless the file shows decimal commas."""
     singles = [text for text, found in parts.items() if len(found) == 1]

@@ -99,12 +99,8 @@ def _holds_numeric_labels(rows: list[Row], index: int) -> bool:
     if index + 1 == len(rows):
         return False
     row, below = rows[index], rows[index + 1]
-    if index and len(rows[index - 1].filled) >= max(
-        2, len(row.filled) - (row.start <= below.start)
-    ):
-        above = rows[index - 1]
-        if above.start > below.start or len(above.cells) == len(row.cells):
-            return False
+    if index and _labels_every_column(rows[index - 1], row, below):
+        return False
     if row.start > below.start:
         return True
     corner, *others = row.filled
@@ -118,6 +114,13 @@ def _holds_numeric_labels(rows: list[Row], index: int) -> bool:
             "payoffs. Leave the corner empty for labels, or else add a row of labels above it."
         )
     return False
+
+
+def _labels_every_column(above: Row, row: Row, below: Row) -> bool:
+    """Whether `above` is a full header for `row`, rather than a title or a player's name."""
+    has_corner = row.start <= below.start
+    enough = len(above.filled) >= max(2, len(row.filled) - has_corner)
+    return enough and (above.start > below.start or len(above.cells) == len(row.cells))
 
 
 def _is_surely_pair(cell: str) -> bool:

@@ -16,6 +16,7 @@ def read(folder):
 
     def run(content, suffix=".csv", **options):
         path = folder / f"game{suffix}"
+        path.unlink(missing_ok=True)  # overwriting makes some file systems flush to disk
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return gt.read(path, **options)
 

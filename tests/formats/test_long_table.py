@@ -46,6 +46,7 @@ def test_each_of_three_players_gets_an_axis(read):
         ("1,7", ",", "Row 5, column u_Ann is empty"),
         ("0.5", "0,5", "Row 3, column 5 (E3) is '-4', but that column has no name"),
         ("u_Bob", "u_Rob", "has no column a_Rob"),
+        ("a_Ann,a_Bob,u_Ann,u_Bob", "state,b,c,u_", "has 0 a_<player> columns"),
         ("a_Bob", "a_Ann", "repeats the name a_Ann"),
     ],
 )
