@@ -33,11 +33,11 @@ def run(arguments: argparse.Namespace) -> None:
         figures.require_format(arguments.plot)
         require_two_players(game)
     analysis = analyse(game, arguments.time_limit)
+    if arguments.plot is not None:  # first, as a reader such as `head` may end the printing
+        figures.save(plot_analysis(analysis), arguments.plot)
     if arguments.json:
         print_json(analysis.to_dict())
     else:
         print(analysis)
         if game.n_players == 2 and not analysis.equilibria.complete:
             print("\nA longer --time-limit may find more equilibria; `gtsolve solve` finds one.")
-    if arguments.plot is not None:
-        figures.save(plot_analysis(analysis), arguments.plot)
