@@ -45,6 +45,7 @@ def approximate_values(chain: Process, discount: float, rewards: Floats, accurac
         probability=np.empty(len(chain.next_state)),
     )
     constant, work = rewards / scale, np.empty((4, states))
+    accuracy *= float(np.sqrt(np.square(constant).sum()))
     _eliminate_self_loops(chain, discount, system, constant)
     for _ in range(2 + int(states**0.5) // _STEPS):
         if _iterate(system, constant, values[:-1], accuracy, _shadow(states), work):
@@ -102,7 +103,7 @@ def _sweep(system: Process, constant: Floats, share: float, values: Floats, out:
     for state in range(states):
         out[state] = values[state]
     for turn in range(2 * states):
-        state = min(turn, 2 * states - 1 - turn)
+        state = np.uint32(min(turn, 2 * states - 1 - turn))
         total = share * constant[state]
         for outcome in span(system.outcome_start, state):
             total += system.probability[outcome] * out[np.uint32(system.next_state[outcome])]
@@ -113,10 +114,11 @@ def _sweep(system: Process, constant: Floats, share: float, values: Floats, out:
 
 @helper
 def _dot(left: Floats, right: Floats) -> float:
-    total = 0.0
-    for index in range(len(left)):
-        total += left[index] * right[index]
-    return total
+    even = odd = 0.0  # two sums, so that one addition need not wait for the other
+    for pair in range(len(left) // 2):
+        even += left[2 * pair] * right[2 * pair]
+        odd += left[2 * pair + 1] * right[2 * pair + 1]
+    return even + odd + (left[-1] * right[-1] if len(left) % 2 else 0.0)
 
 
 @helper

@@ -15,7 +15,7 @@ from gtsolve.games.choices import as_strategy
 from gtsolve.games.dynamics import offsets
 from gtsolve.limits import require_memory
 from gtsolve.native import Floats, Ints, Matrix
-from gtsolve.planning.policies import as_policy, cell_chances, tabulated
+from gtsolve.planning.policies import as_policy, play_of, tabulated
 from gtsolve.planning.process import expected_rewards
 from gtsolve.solving import Solution
 
@@ -135,7 +135,8 @@ def hold(game: Game, policies: Mapping[int | str, Any]) -> Any:
         raise InputError("hold needs policies that do not depend on time. Unroll the game first.")
     cells = _cells_in_order(model, [*free, *held])
     choices = model.action_counts[:, free].prod(axis=1)
-    weights = cell_chances(model, together)[cells] * np.repeat(choices, np.diff(model.cell_start))
+    weights = play_of(model, together).chances(model.n_cells)[cells]
+    weights *= np.repeat(choices, np.diff(model.cell_start))
     blocks = offsets(np.repeat(np.diff(model.cell_start) // choices, choices))
     used = np.flatnonzero(weights)
     dynamics = _gathered(model, cells[used], weights[used], used.searchsorted(blocks))

@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 
 from gtsolve import text
-from gtsolve.errors import InputError
 from gtsolve.games import Policy, StageGame, StochasticGame, as_stochastic
 from gtsolve.limits import require_memory
 from gtsolve.native import Floats, Matrix
 from gtsolve.planning.chains import exact_values
-from gtsolve.planning.policies import as_policy, cell_chances
-from gtsolve.planning.process import blended, expected_rewards, playing, process_of, rebase
+from gtsolve.planning.policies import as_policy, play_of
+from gtsolve.planning.process import blended, expected_rewards, process_of, rebase
 from gtsolve.planning.responses import Deviations
 from gtsolve.solving.stage import Concept
 
@@ -61,8 +60,6 @@ def evaluate(game: StageGame | StochasticGame, policy: Any) -> Report:
 
 def grade(game: StochasticGame, policy: Policy, rewards: Matrix) -> Report:
     """`evaluate` for a checked policy, given the expected rewards by player and cell."""
-    if game.horizon and policy.horizon not in (None, game.horizon):
-        raise InputError(f"The policy has {policy.horizon} steps, and the game {game.horizon}.")
     if horizon := game.horizon or policy.horizon:
         values, gains, responses = _grade_by_step(game, policy, rewards, horizon)
     else:
@@ -82,15 +79,15 @@ def _grade_stationary(
     game: StochasticGame, policy: Policy, payoffs: Matrix
 ) -> tuple[Any, Any, Any]:
     """Each player's values, gains and best response."""
-    joint, concept = cell_chances(game, policy), _concept(policy)
-    following = playing(game.cell_start, joint)
+    play, concept = play_of(game, policy), _concept(policy)
+    joint = play.chances(game.n_cells)
     values, gains, responses = [], [], []
     for player, legal in enumerate(game.legal):
         rewards = payoffs[player]
         if player == 1 and game.is_zero_sum:
             values.append(0 - values[0])
         else:
-            chain, paid = blended(process_of(game), rewards, following)
+            chain, paid = blended(process_of(game), rewards, play)
             values.append(exact_values(chain, game.discounts[player], paid))
         deviations = Deviations.of(game, player, rewards, joint, concept)
         gains.append(deviations.best_gains(values[player], np.abs(paid).max()))
@@ -110,8 +107,9 @@ def _grade_by_step(
         rewards, strategy = payoffs[player], policy.strategies[player]
         for step in reversed(range(horizon)):
             if policy.horizon or step == horizon - 1:
-                joint = cell_chances(game, policy, step)
-                chain, paid = blended(process_of(game), rewards, playing(game.cell_start, joint))
+                play = play_of(game, policy, step)
+                chain, paid = blended(process_of(game), rewards, play)
+                joint = play.chances(game.n_cells)
                 deviations = Deviations.of(game, player, rewards, joint, concept)
             change = paid.copy()
             rebase(chain, game.discounts[player], values[player], change)

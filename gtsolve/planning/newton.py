@@ -15,7 +15,7 @@ from gtsolve.native import Floats
 from gtsolve.planning.chains import ROUNDING, approximate_values
 from gtsolve.planning.policies import independent_play
 from gtsolve.planning.problem import Problem
-from gtsolve.planning.process import blended, playing, rebase
+from gtsolve.planning.process import blended, rebase
 from gtsolve.planning.responses import Deviations
 from gtsolve.planning.stages import Stages
 from gtsolve.progress import Progress
@@ -28,23 +28,27 @@ _REBASE_BELOW = 1e-6  # a residual this small beside the values is near their ro
 def rcpi(
     problem: Problem, stages: Stages, tolerance: float, limit: int, progress: Progress
 ) -> tuple[Policy, int]:
-    """Solve a zero-sum game. The backup is a Gauss-Seidel sweep, forth and back."""
+    """Solve a zero-sum game. The backup is a Gauss-Seidel sweep: forth and back, until close."""
     discount, reach = problem.game.discounts[0], _Reach(problem.duration)
     rewards = problem.rewards[:1].copy()
+    if not problem.can_end:  # then an offset changes no strategy, and only costs precision
+        rewards -= np.clip(0, rewards.min(), rewards.max())
     base, values = np.zeros((2, 1, problem.game.n_states + 1))
-    lowest, failures, scale = np.inf, 0, 0.0
+    lowest, failures, scale, is_close = np.inf, 0, 0.0, False
     for iteration in range(1, limit + 1):
+        if not is_close:
+            stages.back_up(rewards, values, values)
         before = values.copy()
-        stages.back_up(rewards, values, values)
         stages.back_up(rewards, values, values, backwards=True)
         changes, size = np.abs(values - before), np.abs(values).max()
         residual = changes.max()
-        lowest, failures = (residual, 0) if residual <= lowest / 2 else (lowest, failures + 1)
-        # A penalty that nobody incurs widens the range, but shows in no residual.
-        scale = min(max(scale, residual), problem.ranges[0] or np.inf)
+        is_close = iteration > 1 and residual < lowest / 10
+        lowest, failures = (residual, 0) if residual < lowest / 2 else (lowest, failures + 1)
+        # A penalty that nobody incurs widens the range, but shows in no value.
+        scale = min(max(scale, residual, size), problem.ranges[0] or np.inf)
         enough = tolerance * scale / (2 * problem.duration)
         if failures > _SPELL:  # rounding may be in the way, so settle for passing the check
-            enough = (tolerance * scale + problem.rounding(base + values)[0]) / 4
+            enough = (tolerance * scale + problem.rounding((base + values)[:, :-1])[0]) / 4
         if residual + ROUNDING * size <= enough:
             return stages.policy(), iteration
 
@@ -69,8 +73,7 @@ def _newton_step(
 ) -> Floats:
     """What the current strategies add to `values` within about so many steps."""
     game, discount = problem.game, problem.game.discounts[0]
-    following = playing(game.cell_start, independent_play(game, stages.packed))
-    chain, paid = blended(problem.process, rewards, following)
+    chain, paid = blended(problem.process, rewards, independent_play(game, stages.packed))
     rebase(chain, discount, values, paid)
     accuracy = max(0.3 / min(steps, problem.duration), 1e-9)
     return approximate_values(chain, min(discount, 1 - 1 / steps), paid, accuracy)
@@ -81,7 +84,7 @@ def _secure_step(
 ) -> Floats:
     """What the other player's strategy adds to `values` against a best response of `foe`."""
     game, sign = problem.game, -1 if foe else 1
-    joint = independent_play(game, stages.packed)
+    joint = independent_play(game, stages.packed).chances(game.n_cells)
     replies = Deviations.of(game, foe, sign * rewards, joint, Concept.NASH)
     return sign * replies.best_gains(sign * values, 0.0)
 
@@ -98,7 +101,7 @@ class _Reach:
 
     def after(self, residual: float) -> float:
         """Reach further if the residual has fallen, and less far if it has risen."""
-        shorter = max(min(self.steps, self.duration) / 4, 2)
-        self.steps = 2 * self.steps if residual < self.residual else shorter
+        shorter = max(min(self.steps, self.duration) / 9, 2)
+        self.steps = 3 * self.steps if residual < self.residual else shorter
         self.residual = residual
         return self.steps

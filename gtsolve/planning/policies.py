@@ -8,9 +8,9 @@ import numpy as np
 from gtsolve.games import Policy, StochasticGame
 from gtsolve.games.building import legal_cells
 from gtsolve.games.choices import as_strategy
-from gtsolve.native import Cube, Floats, IntMatrix, Ints, Matrix, compiled, window
+from gtsolve.native import Cube, Floats, IntMatrix, Ints, Matrix, compiled
+from gtsolve.planning.process import Blend
 from gtsolve.solving import Solution
-from gtsolve.solving.regret import product_distribution
 
 Rule = Callable[[Hashable, int], Any]
 
@@ -40,13 +40,15 @@ def tabulated(game: StochasticGame, rule: Rule, player: int) -> Matrix:
     return strategy
 
 
-def cell_chances(game: StochasticGame, policy: Policy, step: int = 0) -> Floats:
-    """The probability of each cell in its state."""
+def play_of(game: StochasticGame, policy: Policy, step: int = 0) -> Blend:
+    """The cells that the policy plays in each state, with their probabilities."""
     now = step if policy.horizon else ...
     if policy.joint is None:
         return independent_play(game, packed(game, [each[now] for each in policy.strategies]))
-    totals = np.add.reduceat(policy.joint[now], game.cell_start[:-1])
-    return policy.joint[now] / np.repeat(totals, np.diff(game.cell_start))
+    used = np.flatnonzero(policy.joint[now])
+    starts, chances = used.searchsorted(game.cell_start), policy.joint[now][used]
+    chances /= np.repeat(np.add.reduceat(chances, starts[:-1]), np.diff(starts))
+    return Blend(np.arange(len(starts)), starts, used, chances)
 
 
 def packed(game: StochasticGame, strategies: Sequence[Matrix]) -> Cube:
@@ -64,11 +66,12 @@ def unpacked(game: StochasticGame, player: int, strategy: Matrix) -> Matrix:
     return result
 
 
-def independent_play(game: StochasticGame, strategies: Cube) -> Floats:
-    """The probability of each cell under `packed` strategies."""
-    joint = np.empty(game.n_cells)
-    _multiply(game.cell_start, game.action_counts, strategies, joint)
-    return joint
+def independent_play(game: StochasticGame, strategies: Cube) -> Blend:
+    """`play_of` for `packed` strategies."""
+    starts = np.zeros(game.n_states + 1, np.int64)
+    cells, chances = np.empty(game.n_cells, np.int64), np.empty(game.n_cells)
+    _multiply(game.cell_start, game.action_counts, strategies, starts, cells, chances)
+    return Blend(np.arange(len(starts)), starts, cells[: starts[-1]], chances[: starts[-1]])
 
 
 def _ranks(game: StochasticGame, player: int, width: int) -> np.ndarray:
@@ -76,7 +79,33 @@ def _ranks(game: StochasticGame, player: int, width: int) -> np.ndarray:
 
 
 @compiled
-def _multiply(cell_start: Ints, action_counts: IntMatrix, strategies: Cube, joint: Floats) -> None:
+def _multiply(
+    cell_start: Ints,
+    action_counts: IntMatrix,
+    strategies: Cube,
+    starts: Ints,
+    cells: Ints,
+    chances: Floats,
+) -> None:
+    """Extend each state's list of partial joint actions by one player at a time, from its end."""
     for state in range(len(action_counts)):
-        cells = window(joint, cell_start[state], (cell_start[state + 1] - cell_start[state],))
-        product_distribution(action_counts[state], strategies[state], cells)
+        first, size = starts[state], 1
+        cells[first], chances[first] = 0, 1.0
+        for player in range(action_counts.shape[1]):
+            count, strategy, support = action_counts[state, player], strategies[state, player], 0
+            for action in range(count):
+                support += strategy[action] > 0
+            for partial in range(size - 1, -1, -1):
+                cell, chance = cells[first + partial], chances[first + partial]
+                place = first + partial * support
+                for action in range(count):
+                    if strategy[action] > 0:
+                        cells[place], chances[place] = (
+                            cell * count + action,
+                            chance * strategy[action],
+                        )
+                        place += 1
+            size *= support
+        for place in range(first, first + size):
+            cells[place] += cell_start[state]
+        starts[state + 1] = first + size

@@ -30,6 +30,12 @@ class Blend(NamedTuple):
     source: Ints
     weight: Floats
 
+    def chances(self, options: int) -> Floats:
+        """The weight of each old option, if none is used twice."""
+        chances = np.zeros(options)
+        chances[self.source] = self.weight
+        return chances
+
 
 def process_of(game: StochasticGame) -> Process:
     dynamics = game.dynamics
@@ -47,12 +53,6 @@ def expected_rewards(game: StochasticGame) -> Matrix:
     for player, out in enumerate(rewards):
         _average(process_of(game), game.dynamics.rewards, player, out)
     return rewards
-
-
-def playing(option_start: Ints, chances: Floats) -> Blend:
-    """The one option in each state of drawing from the old ones with these chances."""
-    used = np.flatnonzero(chances > 0)
-    return Blend(np.arange(len(option_start)), used.searchsorted(option_start), used, chances[used])
 
 
 def blended(process: Process, rewards: Floats, blend: Blend) -> tuple[Process, Floats]:

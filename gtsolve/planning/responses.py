@@ -15,6 +15,8 @@ from gtsolve.planning.process import Blend, Process, blended, expectation, proce
 from gtsolve.solving.regret import stride
 from gtsolve.solving.stage import Concept
 
+_LOOK_AHEAD = 2  # further sweeps before options are chosen; they cost less than a round does
+
 
 @dataclass
 class Deviations:
@@ -83,7 +85,7 @@ class Deviations:
         """
         process, discount = self.process, self.discount
         gains, step = np.zeros_like(values), values
-        accuracy = max(0.1 * (1 - discount), 1e-9)
+        accuracy = max(1e-4 * (1 - discount), 1e-9)
         each_state, ones = np.arange(len(values)), np.ones(len(self.chosen))
         choosing = Blend(each_state, self.decision_start, self.chosen, ones)
         for turn in range(1000 + 2 * len(values)):
@@ -91,11 +93,13 @@ class Deviations:
             ahead = np.zeros_like(values)
             self.back_up(ahead, ahead, backwards=turn % 2 == 1)
             size = np.abs(ahead).max()
-            if size <= max(ROUNDING * scale, TINY):
+            if size <= (enough := max(ROUNDING * scale, TINY)):
                 return gains
+            for sweep in range(turn + 1, turn + 1 + _LOOK_AHEAD):
+                self.back_up(ahead, ahead, backwards=sweep % 2 == 1)
             chain, paid = blended(process, self.rewards, choosing)
             scale = max(scale, np.abs(paid).max())
-            step = approximate_values(chain, discount, paid, accuracy)
+            step = approximate_values(chain, discount, paid, max(accuracy, 0.1 * enough / size))
             gains += step
             self.rounds += 1
         raise SolverError("The best response did not settle in floating point. Lower the discount.")

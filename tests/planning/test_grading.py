@@ -117,7 +117,7 @@ def test_a_stationary_policy_is_paid_until_the_horizon():
     game = as_stochastic(CHICKEN).replace(discount=1, horizon=5)
     report = gt.evaluate(game, [[1, 0], [1, 0]])
     assert (report.values.tolist(), report.gains.tolist()) == ([30, 30], [5, 5])
-    with pytest.raises(gt.InputError, match="2 steps, and the game 5"):
+    with pytest.raises(gt.InputError, match="2 steps"):
         gt.evaluate(game, [np.full((2, 1, 2), 0.5)] * 2)
 
 
