@@ -9,55 +9,88 @@ time. Every new point is a weighted mean of two old ones, so no tie or near tie 
 rounding error, as a small pivot would.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gtsolve.native import Ints, helper, inlined
+from gtsolve.native import Ints, helper, inlined, window
+from gtsolve.numerics.pivoting import NONE
 
 LABELS = 62
 """The most actions and replies together, since a label is one integer."""
-POINTS = 2**17
-"""The most points that are ever made, which bounds both memory and time."""
 
+_POINTS = 2**17  # the most that are ever made
+_WORK = 2 * 10**9  # comparisons of labels in one cut, which take a second or two
 _RAY = 0  # this point is the direction in which only the value grows
+
+
+class _Polyhedron(NamedTuple):
+    points: NDArray[Any]
+    labels: Ints
+    kept: Ints
+    """The points that no cut has removed."""
+    inside: Ints
+    outside: Ints
 
 
 @helper
 def vertices(payoffs: NDArray[Any], tolerance: float) -> tuple[NDArray[Any], Ints]:
-    """Points, and which of them are the vertices: none, if that would take more than POINTS."""
+    """Points, and which of them are the vertices: none, if there are too many to find soon."""
     actions, replies = payoffs.shape
-    room = min(POINTS, 1 << (actions + replies))
+    room = min(_POINTS, 1 << (actions + replies))
     points = np.empty((room, actions + replies + 1), payoffs.dtype)
-    lists = np.empty((4, room), np.int64)
-    kept, labels, inside, outside = lists[0], lists[1], lists[2], lists[3]
-    _start(payoffs, points, kept, labels)
+    lists = np.empty(4 * room, np.int64)
+    return points, lists[1 : max(1, _enumerate(payoffs, tolerance, points, lists))]
+
+
+@inlined
+def _enumerate(payoffs: NDArray[Any], tolerance: float, points: NDArray[Any], lists: Ints) -> int:
+    """Leave the ray and the vertices at the front of `lists`, and count them."""
+    actions, replies = payoffs.shape
+    rows = window(lists, 0, (4, len(points)))
+    kept, labels, inside, outside = rows[0], rows[1], rows[2], rows[3]
+    shape = _Polyhedron(window(points, 0, points.shape), labels, kept, inside, outside)
+    _start(payoffs, shape.points, kept, labels)
     made = count = actions + 1
     for facet in range(actions + 1, actions + replies):
-        insiders = outsiders = 0
-        for index in range(count):
-            inside[insiders] = outside[outsiders] = point = kept[index]
-            insiders += int(points[point, facet] > tolerance)
-            outsiders += int(points[point, facet] < -tolerance)
-        first_new = made
-        for far in outside[:outsiders]:
-            is_simple = _size(labels[far]) == actions
-            for near in inside[:insiders]:
-                shared = labels[far] & labels[near]
-                if _size(shared) >= actions - 1 and (
-                    is_simple or _is_edge(shared, kept[:count], labels)
-                ):
-                    if made == room:
-                        return points, kept[:0]
-                    _cross(points, near, far, facet, made)
-                    labels[made] = shared
-                    made += 1
+        first_new, made = made, _add_crossings(shape, count, made, actions, facet, tolerance)
+        if made == NONE:
+            return 0
         for point in range(first_new, made):
             kept[count] = point
             count += 1
-        count = _keep_inside(points, kept[:count], labels, facet, tolerance)
-    return points, kept[1:count]
+        count = _keep_inside(shape.points, kept[:count], labels, facet, tolerance)
+    return count
+
+
+@inlined
+def _add_crossings(
+    shape: _Polyhedron, count: int, made: int, actions: int, facet: int, tolerance: float
+) -> int:
+    """Make a point on each edge that crosses the facet. Say how many there now are, or NONE."""
+    points, labels, kept, inside, outside = shape
+    insiders = outsiders = 0
+    for point in kept[:count]:
+        inside[insiders] = outside[outsiders] = point
+        insiders += int(points[point, facet] > tolerance)
+        outsiders += int(points[point, facet] < -tolerance)
+    work = insiders * outsiders
+    for far in outside[:outsiders]:
+        label = labels[far]
+        is_simple = _size(label) == actions  # then all its labels but one make an edge
+        for near in inside[:insiders]:
+            shared = label & labels[np.uint64(near)]
+            if _size(shared) < actions - 1:
+                continue
+            work += 0 if is_simple else count
+            if work > _WORK or made == len(points):
+                return NONE
+            if is_simple or _is_edge(shared, kept[:count], labels):
+                _cross(points, near, far, facet, made)
+                labels[made] = shared
+                made += 1
+    return made
 
 
 @inlined

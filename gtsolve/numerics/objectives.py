@@ -71,24 +71,18 @@ def ceiling(payoffs: Matrix, objective: int, player: int) -> float:
 @helper
 def best_pure(payoffs: Matrix, actions: Ints, objective: int, player: int, floor: float) -> int:
     """The first of the best pure equilibria, among those worth `floor` or more, or NONE."""
-    best, tie = NONE, TIE * _unit(payoffs, objective, player)
+    unit = 0.0 if objective == Objective.TOTAL else np.inf
+    for each in range(len(payoffs)):
+        if objective != Objective.ONE or each == player:
+            low, high = extent(payoffs[each])
+            unit = max(unit, high - low) if objective == Objective.TOTAL else min(unit, high - low)
+    best, tie = NONE, TIE * unit
     for cell in range(payoffs.shape[1]):
         score = worth(payoffs, cell, objective, player)
         is_better = score >= floor - tie if best == NONE else score > floor + tie
         if is_better and is_pure_equilibrium(payoffs, actions, cell):
             best, floor = cell, score
     return best
-
-
-@inlined
-def _unit(payoffs: Matrix, objective: int, player: int) -> float:
-    """The range against which two values of the objective are close."""
-    widest, narrowest = 0.0, np.inf
-    for each in range(len(payoffs)):
-        if objective != Objective.ONE or each == player:
-            low, high = extent(payoffs[each])
-            widest, narrowest = max(widest, high - low), min(narrowest, high - low)
-    return widest if objective == Objective.TOTAL else narrowest
 
 
 @helper

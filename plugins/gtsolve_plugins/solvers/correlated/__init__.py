@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 import gtsolve as gt
 from gtsolve.errors import unknown
 from gtsolve.games.stage import to_fractions
-from gtsolve.native import helper
+from gtsolve.native import helper, inlined
 from gtsolve.numerics.dual_simplex import EXACT, FLOATS, Precision, solve
 from gtsolve.numerics.objectives import TIE, Objective, best_pure, ceiling, extent
 from gtsolve.numerics.pivoting import NONE
@@ -88,15 +88,14 @@ class Correlated(gt.Solver):
 
     @gt.compiled
     def update(self, stage: gt.Stage) -> None:
-        is_settled = constant_sum.applies(stage)
-        floor = -np.inf if is_settled else ceiling(stage.payoffs, self.goal, stage.player)
-        cell = best_pure(stage.payoffs, stage.actions, self.goal, stage.player, floor)
-        if cell != NONE:
-            for each in range(len(stage.joint)):
-                stage.joint[each] = each == cell
-        elif is_settled and constant_sum.play_saddle_point(stage):
+        if constant_sum.applies(stage):
+            is_found = constant_sum.play_saddle_point(stage)
             product_distribution(stage.actions, stage.strategies, stage.joint)
-        elif is_settled or not _optimise(stage, stage.payoffs, self.coarse, self.goal, FLOATS):
+        else:
+            is_found = _play_pure_optimum(stage, self.goal) or _optimise(
+                stage, stage.payoffs, self.coarse, self.goal, FLOATS
+            )
+        if not is_found:
             give_up(stage)
 
     def recover(self, stage: gt.Stage) -> None:
@@ -112,6 +111,16 @@ class Correlated(gt.Solver):
             payoffs = to_fractions(stage.payoffs, shortest=False)
             if not _optimise(stage, payoffs, self.coarse, self.goal, EXACT):
                 give_up(stage)
+
+
+@inlined
+def _play_pure_optimum(stage: gt.Stage, objective: int) -> bool:
+    """Answer with a pure equilibrium that no distribution at all could beat, if there is one."""
+    floor = ceiling(stage.payoffs, objective, stage.player)
+    best = best_pure(stage.payoffs, stage.actions, objective, stage.player, floor)
+    for cell in range(len(stage.joint)):
+        stage.joint[cell] = cell == best
+    return best != NONE
 
 
 @helper

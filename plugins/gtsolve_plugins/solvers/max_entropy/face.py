@@ -35,11 +35,10 @@ def optimal_face(payoffs: Matrix, player: int, tolerance: float) -> tuple[bool, 
     scale = 1 / (zero + high - low) if high > low else zero
     for reply in range(replies):
         for action in range(actions):
-            loss = (
-                zero + payoffs[reply, action] - low
-                if player
-                else zero + high - payoffs[action, reply]
-            )
+            if player:
+                loss = zero + payoffs[reply, action] - low
+            else:
+                loss = zero + high - payoffs[action, reply]
             tableau[reply, action] = 1 + loss * scale
         tableau[reply, actions] = 1
     for action in range(actions):

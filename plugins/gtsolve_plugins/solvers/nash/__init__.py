@@ -48,7 +48,8 @@ class Nash(gt.Solver):
     A game of any size is answered if a pure equilibrium attains the rule's upper bound, or if it is
     constant-sum and the rule is not "kth". Otherwise all equilibria are enumerated, and the game is
     refused if it has over 256 actions in all, or if what is left once strictly dominated actions
-    are removed has over 62 in all, over 16 for each player, or over 131,072 vertices to visit.
+    are removed has over 62 in all or over 15 for each player. Within those limits, it is refused
+    after a second or two if it has over 131,072 vertices to visit, as some 15x15 games do.
 
     With other than two players, the rule selects among the pure equilibria only. If there is none,
     `logit` answers, and `Solution.solver` says so.
@@ -91,24 +92,16 @@ class Nash(gt.Solver):
 
     @gt.compiled
     def update(self, stage: gt.Stage) -> None:
-        payoffs, actions = stage.payoffs, stage.actions
         player = stage.player if self.selfish else self.player
-        is_settled = self.goal != Objective.NOTHING and constant_sum.applies(stage)
-        if self.goal == Objective.NOTHING:
-            cell = _kth_pure(stage, self.index)
-        elif is_settled or len(actions) != 2:
-            cell = best_pure(payoffs, actions, self.goal, player, -np.inf)
+        if self.goal != Objective.NOTHING and constant_sum.applies(stage):
+            is_found = constant_sum.play_saddle_point(stage)
+        elif _play_pure_choice(stage, self.goal, player, self.index):
+            is_found = True
         else:
-            cell = best_pure(
-                payoffs, actions, self.goal, player, ceiling(payoffs, self.goal, player)
+            is_found = len(stage.actions) == 2 and select(
+                stage, stage.payoffs, self.goal, player, self.index, False
             )
-
-        if cell != NONE:
-            _play_cell(stage, cell)
-        elif is_settled:
-            if not constant_sum.play_saddle_point(stage):
-                give_up(stage)
-        elif len(actions) != 2 or not select(stage, payoffs, self.goal, player, self.index, False):
+        if not is_found:
             give_up(stage)
 
     def recover(self, stage: gt.Stage) -> None:
@@ -121,6 +114,23 @@ class Nash(gt.Solver):
 
 
 @inlined
+def _play_pure_choice(stage: gt.Stage, objective: int, player: int, index: int) -> bool:
+    """Answer with a pure equilibrium, if no mixed one can take its place."""
+    payoffs, actions = stage.payoffs, stage.actions
+    if objective == Objective.NOTHING:
+        cell = _kth_pure(stage, index)
+    else:
+        floor = ceiling(payoffs, objective, player) if len(actions) == 2 else -np.inf
+        cell = best_pure(payoffs, actions, objective, player, floor)
+    if cell == NONE:
+        return False
+    for each in range(len(actions) - 1, -1, -1):
+        cell, action = divmod(cell, actions[each])
+        play_pure(stage, each, action)
+    return True
+
+
+@inlined
 def _kth_pure(stage: gt.Stage, index: int) -> int:
     """Pure equilibrium number `index`. If there are fewer, and only they compete, the last one."""
     last = NONE
@@ -130,13 +140,6 @@ def _kth_pure(stage: gt.Stage, index: int) -> int:
                 return cell
             last, index = cell, index - 1
     return NONE if len(stage.actions) == 2 else last
-
-
-@inlined
-def _play_cell(stage: gt.Stage, cell: int) -> None:
-    for player in range(len(stage.actions) - 1, -1, -1):
-        cell, action = divmod(cell, stage.actions[player])
-        play_pure(stage, player, action)
 
 
 @gt.hookimpl

@@ -15,11 +15,12 @@ from gtsolve.numerics.double_description import LABELS, vertices
 from gtsolve.numerics.objectives import ROUNDING, TIE, Objective, extent
 from gtsolve.solving import Stage
 
-_MOST_GIVEN, _MOST_EACH = 256, 16  # actions: of both players, and undominated ones of each
+_MOST_GIVEN, _MOST_EACH = 256, 15  # actions: of both players, and undominated ones of each
 _TOO_LARGE = (
     "nash selects among all equilibria, and this game has too many undominated actions for that "
-    "(about 16 each). Use lemke-howson, which finds one equilibrium of a game of any size."
+    "(about 14 each). Use lemke-howson, which finds one equilibrium of a game of any size."
 )
+_CUT = 1e-15  # far below what labels allow, so that a doubtful cut loses no equilibrium
 _SAME = 100  # ties; probabilities this close do not tell two equilibria apart
 
 Pair = tuple[int, int]
@@ -52,12 +53,12 @@ def select(
     actions, strategies = stage.actions, stage.strategies
     if actions[0] + actions[1] > _MOST_GIVEN:
         raise InputError(_TOO_LARGE)
-    tie, rounding = (0, 0) if exact else (TIE, ROUNDING)
+    tie, rounding, cut = (0, 0, 0) if exact else (TIE, ROUNDING, _CUT)
     rows, columns = _undominated(payoffs, actions, rounding)
     if len(rows) + len(columns) > LABELS or min(len(rows), len(columns)) > _MOST_EACH:
         raise InputError(_TOO_LARGE)
-    first = _side(payoffs[1], rows, actions[1], columns, 1, rounding)
-    second = _side(payoffs[0], columns, 1, rows, actions[1], rounding)
+    first = _side(payoffs[1], rows, actions[1], columns, 1, cut)
+    second = _side(payoffs[0], columns, 1, rows, actions[1], cut)
     ranking = _rank(_Contest(first, second, objective, player, tie), index + 1)
     if len(ranking):
         _write(first, ranking[-1, 0], strategies[0])
@@ -105,7 +106,7 @@ def _prune(
 
 @helper
 def _side(
-    theirs: NDArray[Any], own: Ints, step: int, others: Ints, other_step: int, rounding: float
+    theirs: NDArray[Any], own: Ints, step: int, others: Ints, other_step: int, cut: float
 ) -> _Side:
     low, high = extent(theirs)
     scaled = np.empty((len(own), len(others)), theirs.dtype)
@@ -113,7 +114,7 @@ def _side(
         for j, other in enumerate(others):
             above = theirs[action * step + other * other_step] - low
             scaled[i, j] = above / (high - low) if above else above
-    points, kept = vertices(scaled, rounding)
+    points, kept = vertices(scaled, cut)
     if len(kept) == 0:
         raise InputError(_TOO_LARGE)
     return _Side(own, points, kept, low, high - low)
@@ -158,10 +159,7 @@ def _insert(contest: _Contest, pair: Pair, ranking: IntMatrix, count: int) -> in
 
 @inlined
 def _positive(point: NDArray[Any], actions: int, tie: float) -> int:
-    """A bit for each action that is played, then for each reply that is not a best one.
-
-    A mixed vertex is read more loosely than it was cut, so that a doubtful cut loses no label.
-    """
+    """A bit for each action that is played, then for each reply that is not a best one."""
     bits = played = 0
     for action in range(actions):
         played += int(point[action] != 0)
