@@ -57,8 +57,8 @@ def comparisons() -> Iterator[Comparison]:
         for family, draw in FAMILIES.items():
             for size in (8, 10, 12, 14):
                 yield enumeration(family, draw, (size, size), folder, target=2)
-            for shape in ((2, 200), (200, 3)):
-                yield enumeration(family, draw, shape, folder)
+            yield enumeration(family, draw, (2, 200), folder)
+        yield enumeration("floats of 17 digits", floats, (200, 3), folder)
         for family, draw in OTHER_FAMILIES.items():
             yield enumeration(family, draw, (10, 10), folder)
         yield whole_process(folder)
