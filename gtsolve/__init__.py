@@ -21,7 +21,7 @@ _LATER = {
     "analysis": "equilibria analyse",
     "formats": "read write",
     "planning": "evaluate Plan Report repeated teams hold estimate",
-    "learning": "learn Agent Run play tournament success_rate",
+    "learning": "learn Agent Run play episode tournament success_rate",
     "experiments": "compare save load Study",
     "bridges": "from_openspiel from_pettingzoo to_pettingzoo from_gymnasium",
 }

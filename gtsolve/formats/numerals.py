@@ -173,5 +173,5 @@ def spell(number: float | Fraction) -> str:
 
 def spell_payoffs(game: StageGame) -> NDArray[np.object_]:
     # Going through Fractions takes ten times as long, and a game that was given floats needs none.
-    payoffs = game.payoffs if game._given is None else game.exact
+    payoffs = game.payoffs if game.given is game.payoffs else game.exact
     return np.asarray(np.frompyfunc(spell, 1, 1)(payoffs))

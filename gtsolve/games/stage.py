@@ -49,7 +49,7 @@ class StageGame(text.Printable):
         self.players = inputs.player_names(players, len(floats))
         self.actions = inputs.action_labels(actions, self.players, self.shape)
         self.title = str(title)
-        self._given = None if _holds_floats(payoffs) else np.array(payoffs, dtype=object)
+        self._given = None if _holds_floats(payoffs) else inputs.frozen(np.array(payoffs, object))
 
     @classmethod
     def zero_sum(cls, payoffs: Any, **labels: Any) -> Self:
@@ -65,10 +65,15 @@ class StageGame(text.Printable):
     def n_players(self) -> int:
         return len(self.shape)
 
+    @property
+    def given(self) -> NDArray[Any]:
+        """The payoffs as they were passed in, or as floats if those hold them exactly."""
+        return self.payoffs if self._given is None else self._given
+
     @cached_property
     def exact(self) -> NDArray[np.object_]:
         """The payoffs as Fractions. A float stands for its shortest decimal, so 0.1 is 1/10."""
-        return inputs.frozen(to_fractions(self.payoffs if self._given is None else self._given))
+        return inputs.frozen(to_fractions(self.given))
 
     @cached_property
     def is_constant_sum(self) -> bool:
@@ -90,10 +95,8 @@ class StageGame(text.Printable):
         return f"{self.title or 'Stage game'} ({size}{cut})"
 
     def _rows(self) -> list[Sequence[Any]]:
-        shown = self.payoffs if self._given is None else self._given
-
         def cell(*profile: int) -> str:
-            return ", ".join(text.show(payoffs[profile]) for payoffs in shown)
+            return ", ".join(text.show(payoffs[profile]) for payoffs in self.given)
 
         if self.n_players == 2:
             rows, columns = (labels[:_SHOWN] for labels in self.actions)

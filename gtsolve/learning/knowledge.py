@@ -48,6 +48,25 @@ class Knowledge:
         keys = [(observation, legal[::-1]) for observation, legal in self.keys]
         return replace(self, keys=keys, arrays=old | new)
 
+    def including(self, older: "Knowledge | None") -> Self:
+        """With the rows of `older` that are not here, which a run in between never came across."""
+        kept = (
+            [row for row, key in enumerate(older.keys) if key not in self.row_of] if older else []
+        )
+        if older is None or not kept:
+            return self
+        rows, arrays = np.array(kept), dict(self.arrays)
+        for name in _BY_ROW:
+            if len(arrays[name]) and len(older.arrays[name]):
+                arrays[name] = _stacked(arrays[name], older.arrays[name][rows])
+        for name, starts, width in older._flat():
+            added = older.arrays[name][_spans(older.arrays[starts], rows, width)]
+            arrays[name] = np.concatenate([arrays[name], added])
+        for starts in ("cell_start", "memory_start"):
+            ends = arrays[starts][-1] + np.diff(older.arrays[starts])[rows].cumsum()
+            arrays[starts] = np.concatenate([arrays[starts], ends])
+        return replace(self, keys=[*self.keys, *(older.keys[row] for row in kept)], arrays=arrays)
+
     def teach(self, rows: Rows, targets: NDArray[np.int64], sources: NDArray[np.int64]) -> None:
         """Copy the rows `sources` into the rows `targets` of a table."""
         for name in _BY_ROW:
@@ -55,15 +74,19 @@ class Knowledge:
             if len(source) and len(target):
                 common = [slice(min(sizes)) for sizes in zip(source.shape[1:], target.shape[1:])]
                 target[(targets, *common)] = source[(sources, *common)]
-        flat = [(name, "cell_start", 1) for name in _BY_CELL if len(self.arrays[name])]
-        flat += [("payoffs", "cell_start", rows.values.shape[1]), ("memory", "memory_start", 1)]
-        for name, starts, width in flat:
+        for name, starts, width in self._flat():
             source = _spans(self.arrays[starts], sources, width)
             target = _spans(getattr(rows, starts), targets, width)
             if len(source) == len(target) and len(getattr(rows, name)):
                 getattr(rows, name)[target] = self.arrays[name][source]
             elif name == "memory" and len(source) and len(target):
                 raise InputError(f"The solver's memory is unlike that of {self.solver}.")
+
+    def _flat(self) -> list[tuple[str, str, int]]:
+        """Each flat array, the array that says where its rows start, and its entries to one there."""
+        flat = [(name, "cell_start", 1) for name in _BY_CELL if len(self.arrays[name])]
+        payees = self.arrays["values"].shape[1]
+        return [*flat, ("payoffs", "cell_start", payees), ("memory", "memory_start", 1)]
 
 
 def arrays_in_use(rows: Rows, size: int) -> dict[str, NDArray[Any]]:
@@ -73,6 +96,13 @@ def arrays_in_use(rows: Rows, size: int) -> dict[str, NDArray[Any]]:
     lengths |= {"cell_start": size + 1, "payoffs": cells * rows.values.shape[1]}
     lengths |= {"memory_start": size + 1, "memory": rows.memory_start[size]}
     return {name: getattr(rows, name)[:length] for name, length in lengths.items()}
+
+
+def _stacked(upper: NDArray[Any], lower: NDArray[Any]) -> NDArray[Any]:
+    """One array above the other, padded with zeros if one game had more actions."""
+    width = np.maximum(upper.shape, lower.shape)[1:]
+    padded = (np.pad(a, [(0, 0), *((0, n) for n in width - a.shape[1:])]) for a in (upper, lower))
+    return np.concatenate(list(padded))
 
 
 def _spans(starts: NDArray[np.int64], chosen: NDArray[np.int64], width: int) -> NDArray[Any]:

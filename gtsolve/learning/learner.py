@@ -76,7 +76,9 @@ class Learner:
         arrays = deepcopy(arrays_in_use(self.table.rows, self.table.size))
         solver = self.agent.solver
         known = Knowledge(solver.name, solver.view, self.seat.steps, keys, arrays)
-        return known.for_opponent() if self.layout.is_foe(player) else known
+        if self.layout.is_foe(player):
+            return known.for_opponent()
+        return known.including(self.agent.knowledge)
 
     def _observe(self, states: States) -> States | None:
         """Look up the row of each state's observation. Return the observations that are new."""
@@ -119,7 +121,8 @@ class Learner:
         """Fill the rows that the agent already knows, and return the others."""
         sources = np.array([knowledge.row_of.get(self._key(row), -1) for row in fresh], int)
         known, rows = sources >= 0, self.table.rows
-        if self.source.game is not None and not known.any():
+        may_all_be_new = self.source.game is None or (self.agent.observe and not self.agent.frozen)
+        if not (known.any() or may_all_be_new):
             raise InputError(
                 f"The trained {knowledge.solver} agent recognises no state of this game. "
                 "To carry it to another game, train it with an observe function that suits both."

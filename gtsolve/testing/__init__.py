@@ -1,1 +1,5 @@
-"""Tools for testing a plugin. `strategies` needs Hypothesis."""
+"""Tools for testing a plugin. The checks and `strategies` need Hypothesis."""
+
+from gtsolve.testing.checks import CheckError, check_environment, check_solver
+
+__all__ = ["CheckError", "check_environment", "check_solver"]

@@ -69,3 +69,14 @@ def test_an_agent_that_recognises_nothing_is_refused(soccer):
     stranger = gt.learn(gt.make("chicken"), "q-learning", 10).agent()
     with pytest.raises(gt.InputError, match="recognises no state"):
         gt.learn(soccer, [stranger, "random"], 10)
+
+
+@pytest.mark.parametrize("solver", ["wolf-phc", "minimax-q"])
+def test_an_agent_forgets_nothing_while_it_learns_another_game(soccer, solver):
+    first = gt.learn(soccer, [solver, "random"], 3000, seed=0, observe=lambda state, player: state)
+    away = gt.learn(gt.make("chicken"), [first.agent(0), "random"], 100, seed=0)
+    back = gt.learn(soccer, [away.agent(0), "random"], 500, seed=1)
+    stayed = gt.learn(soccer, [away.agent(0), "random"], 0)
+    assert_array_equal(stayed.q[0], first.q[0])
+    assert_array_equal(stayed.policy.strategies[0], first.policy.strategies[0])
+    assert back.visits[0].sum() == 3500
