@@ -17,10 +17,15 @@ from gtsolve.native import Cube, Floats, Ints, Matrix, Struct, compiled, inlined
 from gtsolve.numerics import lu
 from gtsolve.numerics.logit_system import System, block_of, lay_out, slots_of, storage, visit
 
-_ALWAYS_DENSE = (
-    250  # unknowns, below which setting up a sparse factorisation costs more than it saves
-)
-_DENSE_SHARE = 0.3  # of a matrix that its factors may fill before dense arithmetic is faster
+_ALWAYS_DENSE = 250  # unknowns, below which a sparse factorisation costs more than it saves
+_DENSE_SHARE = 0.7  # of a matrix that its factors may fill before dense arithmetic is faster
+# The diagonal seldom needs pivoting away from, so an ordering for a symmetric pattern fills least.
+_SPARSE_OPTIONS = {
+    "permc_spec": "MMD_AT_PLUS_A",
+    "diag_pivot_thresh": 0.01,
+    "relax": 1,
+    "panel_size": 4,
+}
 
 
 class Links(Struct):
@@ -111,7 +116,7 @@ class CoupledSystem:
         links = self._links
         matrix = bsr_array((links.entries, links.target, links.link_start)).tocsc()
         try:
-            factors = splu(matrix)
+            factors = splu(matrix, **_SPARSE_OPTIONS)
         except RuntimeError:  # it is singular, and the tracker will shorten its step
             links.changes[:] = np.nan
             return 1.0

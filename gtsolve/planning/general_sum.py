@@ -29,9 +29,9 @@ def stationary_equilibrium(game: StochasticGame, progress: Progress) -> list[Mat
 
     Each step factorises a matrix with a row for each state and player, which is sparse if the
     transitions are. The number of steps cannot be foreseen, as no polynomial method is known. It is
-    highest where many states have tied rewards and mixed equilibria. Hundreds of states are
-    practical if transitions lead anywhere, and thousands if they are local, as on a grid. Play may
-    be expected to last 1e7 steps at most.
+    highest where many states have tied rewards and mixed equilibria. About a hundred states are
+    practical if sparse transitions lead anywhere, and a thousand if they are local, as on a ring;
+    beyond that it may or may not finish soon. Play may be expected to last 1e7 steps at most.
     """
     if game.horizon:
         raise InputError("A game with a horizon has no stationary equilibrium in general.")
