@@ -64,7 +64,7 @@ def _lowers(operation: Any, result: Any, *parameters: Any) -> Callable[[Any], No
 
         type_callable(function)(lambda context: typer)
         first = _LanesType if parameters[0] == _LANES else types.Any
-        lower_builtin(function, first, types.VarArg(types.Any))(lower)
+        lower_builtin(function, first, *[types.Any] * (len(parameters) - 1))(lower)
 
     return register
 

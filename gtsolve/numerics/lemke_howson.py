@@ -1,4 +1,4 @@
-"""Lemke and Howson's (1964) paths to a Nash equilibrium, in floats or, uncompiled, in Fractions.
+"""Lemke and Howson's (1964) paths to a Nash equilibrium, in floats or, uncompiled, in any numbers.
 
 Each player has a polytope: weights on its actions, against which no reply earns more than 1. Its
 variables are each reply's slack, numbered `reply`, and each action's weight, numbered `~action`.
@@ -9,22 +9,29 @@ rows for the free slacks only. The row of a weight is worked out when it enters,
 proportion to the support, and a fresh start costs almost nothing.
 """
 
+from decimal import Context, Decimal, localcontext
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gtsolve.native import IntMatrix, Ints, helper, inlined, window
+from gtsolve.errors import SolverError
+from gtsolve.games.stage import to_fractions
+from gtsolve.native import Cube, IntMatrix, Ints, Matrix, helper, inlined, window
 from gtsolve.numerics.pivoting import NONE, pivot
 
 Numbers = NDArray[Any]
 
-_FIRST_CAP = 12  # steps
+_FIRST_CAP = 10  # steps
+_GROWTH, _THINNING = 4, 6  # of the cap, and of the number of labels, from round to round
 _ACCURACY = 100  # the regret that a path's end may have, in tolerances
+_REFINEMENTS = 4
+_FRACTION_BUDGET, _DECIMAL_BUDGET = 1e4, 2e8  # multiplications
+_DIGITS, _DECIMAL_TOLERANCE = 76, Decimal("1e-30")
 
 
 @helper
-def lemke_howson(payoffs: Numbers, strategies: Numbers, tolerance: float, budget: float) -> bool:
+def lemke_howson(payoffs: Numbers, strategies: Numbers, tolerance: Any, budget: float) -> bool:
     """Write an equilibrium of `payoffs[player, row, column]` into `strategies[player, action]`.
 
     Paths differ hugely in length, so each is capped and the next label tried (Codenotti et al.,
@@ -37,6 +44,7 @@ def lemke_howson(payoffs: Numbers, strategies: Numbers, tolerance: float, budget
     tables = np.empty((2, depth * width), payoffs.dtype)
     variables = np.empty((2, 1 + width + depth), np.int64)
     label, cap, tries = 0, _FIRST_CAP, rows + columns
+    fewest = 2 + tries // 50
     while budget > 0:
         for _ in range(tries):
             ended, work = _follow(replies, tables, variables, rows, label, cap, tolerance, budget)
@@ -45,8 +53,24 @@ def lemke_howson(payoffs: Numbers, strategies: Numbers, tolerance: float, budget
             label, budget = (label + 1) % (rows + columns), budget - work
             if budget <= 0:
                 break
-        cap, tries = min(3 * cap, 2**40), max(tries // 3, 2)
+        cap, tries = min(_GROWTH * cap, 2**40), max(tries // _THINNING, fewest)
     return False
+
+
+def solve_precisely(payoffs: Cube, strategies: Matrix) -> None:
+    """`lemke_howson` for games where floats fail: in Fractions, or if that drags, in 76 digits.
+
+    Fractions grow with the support, so that a 50x50 game would take minutes. `SolverError` is
+    raised after 2e8 multiplications, since some games have only exponentially long paths.
+    """
+    if payoffs.size <= _FRACTION_BUDGET and lemke_howson(
+        to_fractions(payoffs, shortest=False), strategies, 0, _FRACTION_BUDGET
+    ):
+        return
+    with localcontext(Context(prec=_DIGITS)):
+        decimals = np.asarray(np.frompyfunc(Decimal, 1, 1)(payoffs))
+        if not lemke_howson(decimals, strategies, _DECIMAL_TOLERANCE, _DECIMAL_BUDGET):
+            raise SolverError("no Lemke-Howson path came to an end within the limit on work")
 
 
 @inlined
@@ -151,18 +175,18 @@ def _enter(earned: Numbers, table: Numbers, basic: Ints, free: Ints, entering: i
 @inlined
 def _blocking(table: Numbers, basic: Ints, free: Ints, row: int, tolerance: float) -> int:
     """The column whose variable first falls to 0 as that of `row` rises."""
-    best, values, rates = NONE, table[0], table[row]
+    values, rates = table[0], table[row]
+    best, best_value, best_rate = NONE, values[0] * 0 + 1, rates[0] * 0
     for column in range(len(basic)):
-        if rates[column] < -tolerance:
-            if best == NONE:
-                best = column
-                continue
-            lead = values[column] * rates[best] - values[best] * rates[column]
-            tie = -tolerance * max(rates[best], rates[column])
-            if lead > tie or (
-                lead >= -tie and _wins_tie(table, basic, free, row, column, best, tolerance)
-            ):
-                best = column
+        value, rate = values[column], rates[column]
+        lead, tie = value * best_rate - best_value * rate, -tolerance * max(best_rate, rate)
+        # One branch that is seldom taken, where a test of the sign alone would be a coin toss.
+        if ((rate < -tolerance) & (lead >= -tie)) and (
+            best == NONE
+            or lead > tie
+            or _wins_tie(table, basic, free, row, column, best, tolerance)
+        ):
+            best, best_value, best_rate = column, value, rate
     return best
 
 
@@ -200,26 +224,42 @@ def _read(
     """Write the strategies at a path's end, and say whether rounding has left them accurate."""
     for player in range(2):
         earned, table, basic, free = _polytope(replies, tables, variables, rows, player)
-        strategy, total = strategies[player], table[0, 0] * 0
+        if not _refine(earned, table, basic, free, tolerance):
+            return False
+        strategy, weights, total = strategies[player], table[0], table[0, 0] * 0
         for action in range(len(earned)):
             strategy[action] = 0
         for column in range(len(basic)):
-            if basic[column] < 0 and table[0, column] > tolerance:
-                total += table[0, column]
+            total += weights[column] if basic[column] < 0 else 0
         if not total > 0:
             return False
-        excess = table[len(free) - 1]
+        for column in range(len(basic)):
+            if basic[column] < 0:
+                strategy[~basic[column]] = weights[column] / total
+    return True
+
+
+@inlined
+def _refine(earned: Numbers, table: Numbers, basic: Ints, free: Ints, tolerance: float) -> bool:
+    """Correct the weights until replies with a free slack earn 1, and none earns more."""
+    weights, excess, allowed = table[0], table[len(free) - 1], _ACCURACY * tolerance
+    for _ in range(_REFINEMENTS):
         for reply in range(len(basic)):
             excess[reply] = -1
         for column in range(len(basic)):
-            weight, action = table[0, column], ~basic[column]
-            if action >= 0 and weight > tolerance:
-                strategy[action] = weight / total
+            weights[column] = weights[column] if weights[column] > tolerance else 0
+            if basic[column] < 0:
+                weight, payoffs = weights[column], earned[~basic[column]]
                 for reply in range(len(basic)):
-                    excess[reply] += weight * earned[action, reply]
-        for slack in range(1, len(free) - 1):
-            excess[free[slack]] = abs(excess[free[slack]])
+                    excess[reply] += weight * payoffs[reply]
+        accurate = True
         for reply in range(len(basic)):
-            if not excess[reply] <= _ACCURACY * tolerance:
-                return False
-    return True
+            accurate &= excess[reply] <= allowed
+        for row in range(1, len(free) - 1):
+            accurate &= excess[free[row]] >= -allowed
+        if accurate:
+            return True
+        for row in range(1, len(free) - 1):
+            for column in range(len(basic)):
+                weights[column] += excess[free[row]] * table[row, column]
+    return False

@@ -33,7 +33,8 @@ _PIVOTS = 5  # for each action; random games take less than 1
 _PATIENCE = 64  # pivots
 _NUDGE = 1e-11
 _GOLDEN = (5**0.5 - 1) / 2
-_STEP = np.repeat([1.0, 0.0], LANES)
+_BOUNDS, _COSTS = np.repeat([1.0, np.inf], LANES), np.repeat([-1.0, 0.0], LANES)
+"""At the start: for real rows or columns, then for padding, which must not block or enter."""
 
 
 class _Tableau(NamedTuple):
@@ -55,7 +56,7 @@ class _Tableau(NamedTuple):
 def solve_program(payoffs: Matrix, low: float, high: float, strategies: Matrix) -> bool:
     """Write both strategies, for payoffs from `low` to `high`, and say if the optimum was reached.
 
-    Rounding can spoil the answer, so check it.
+    `low` must be below `high`. Rounding can spoil the answer, so check it.
     """
     rows, columns = payoffs.shape
     memory = np.empty((rows + 2) * padded(columns) + 3 * padded(rows) + LANES)
@@ -87,7 +88,7 @@ def _solve(payoffs: Matrix, low: float, high: float, strategies: Matrix, memory:
 @inlined
 def _lay_out(memory: Floats, rows: int, columns: int) -> _Tableau:
     height, width = padded(rows), padded(columns)
-    by_row = -np.int64(memory.ctypes.data) // memory.itemsize % LANES  # on a cache line
+    by_row = int(-np.int64(memory.ctypes.data) // memory.itemsize % LANES)  # on a cache line
     by_column = by_row + 3 * height
     return _Tableau(
         panels=window(memory, by_column + 2 * width, (rows * width,)),
@@ -102,17 +103,17 @@ def _lay_out(memory: Floats, rows: int, columns: int) -> _Tableau:
 
 @inlined
 def _fill(tableau: _Tableau, payoffs: Matrix, low: float, high: float) -> int:
-    """Start from `y = 0`, and return the first column to enter. Padding never enters or blocks."""
+    """Start from `y = 0`, and return the first column to enter."""
     rows, columns = payoffs.shape
     for start in range(0, rows, LANES):
-        store(tableau.bounds, start, full(1) / _present(rows - start))
+        store(tableau.bounds, start, _initial(_BOUNDS, rows - start))
         for lane in range(LANES):
             window(tableau.basic, start, (LANES,))[lane] = ~(start + lane)
     scale, best = 1 / (high - low), (0.0, NONE)
     for start in range(0, columns, LANES):
         for lane in range(LANES):
             window(tableau.free, start, (LANES,))[lane] = start + lane
-        costs, lengths = _present(columns - start) * -1, full(_TOLERANCE)
+        costs, lengths = _initial(_COSTS, columns - start), full(_TOLERANCE)
         store(tableau.costs, start, costs)
         for row in range(rows):
             entries = (load_or(payoffs[row], start, low) - low) * scale - costs
@@ -123,9 +124,9 @@ def _fill(tableau: _Tableau, payoffs: Matrix, low: float, high: float) -> int:
 
 
 @inlined
-def _present(count: int) -> Lanes:
-    """1 in the first `count` lanes, and 0 in the rest."""
-    return load(_STEP, LANES - min(count, LANES))
+def _initial(pattern: Floats, real: int) -> Lanes:
+    """Lanes of `_BOUNDS` or `_COSTS`, of which all but the first `real` are padding."""
+    return load(pattern, LANES - min(real, LANES))
 
 
 @helper

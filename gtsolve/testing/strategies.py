@@ -44,7 +44,7 @@ def payoff_tables(draw: st.DrawFn, shape: tuple[int, ...], family: str) -> NDArr
 
     def powers_of_ten(low: int, high: int) -> NDArray[np.float64]:
         by_player = (shape[0], *[1] * (len(shape) - 1))
-        return 10.0 ** draw(arrays(np.int64, by_player, elements=st.integers(low, high)))
+        return np.power(10.0, draw(arrays(np.int64, by_player, elements=st.integers(low, high))))
 
     match family:
         case "generic":
@@ -53,7 +53,7 @@ def payoff_tables(draw: st.DrawFn, shape: tuple[int, ...], family: str) -> NDArr
             return draw(whole).astype(float)
         case "duplicated":
             originals = [random.integers(size, size=size) for size in shape[1:]]
-            return generic[:, *np.ix_(*originals)]
+            return generic[np.ix_(np.arange(shape[0]), *originals)]
         case "nearly tied":
             return draw(whole) + generic * powers_of_ten(-15, -5)
         case "sparse":

@@ -5,23 +5,22 @@ from dataclasses import dataclass
 import numpy as np
 
 import gtsolve as gt
-from gtsolve.games.stage import to_fractions
 from gtsolve.native import Cube, inlined, window
-from gtsolve.numerics.lemke_howson import lemke_howson
+from gtsolve.numerics.lemke_howson import lemke_howson, solve_precisely
 from gtsolve.solving import give_up, play_pure
 
 _TOLERANCE = 1e-12
 _FLOAT_STEPS = 200  # for each action; a path that has not ended by then is likely going round
-_FLOAT_BUDGET, _EXACT_BUDGET = 2e10, 3e6  # multiplications
+_FLOAT_BUDGET = 2e10  # multiplications
 
 
 @dataclass(frozen=True)
 class LemkeHowson(gt.Solver):
     """A Nash equilibrium of a two-player game: the first pure one, or else the end of a path.
 
-    Degenerate games are safe, and exact arithmetic takes over where rounding defeats every path.
-    Some games have only exponentially long paths. After 2e10 multiplications in floats and 3e6 in
-    Fractions, it raises `SolverError`.
+    Degenerate games are safe, and precise arithmetic takes over where rounding defeats every path.
+    Some games have only exponentially long paths. After 2e10 multiplications in floats, and 2e8
+    more in precise numbers, it raises `SolverError`.
     """
 
     name = "lemke-howson"
@@ -39,9 +38,7 @@ class LemkeHowson(gt.Solver):
                 give_up(stage)
 
     def recover(self, stage: gt.Stage) -> None:
-        payoffs = to_fractions(stage.payoffs.reshape(2, *stage.actions), shortest=False)
-        if not lemke_howson(payoffs, stage.strategies, 0, _EXACT_BUDGET):
-            raise gt.SolverError("no path came to an end within the limit on work")
+        solve_precisely(stage.payoffs.reshape(2, *stage.actions), stage.strategies)
 
 
 @inlined

@@ -5,16 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 import gtsolve as gt
-from gtsolve.games.stage import to_fractions
 from gtsolve.native import Matrix, inlined, window
 from gtsolve.numerics import interior_point
 from gtsolve.numerics.lanes import LANES, find, full, greater, least, lesser, load_or
-from gtsolve.numerics.lemke_howson import lemke_howson
+from gtsolve.numerics.lemke_howson import solve_precisely
 from gtsolve.numerics.steepest_edge import solve_program
 from gtsolve.solving import give_up, play_pure
 
 _SIMPLEX_WORK = 8e9  # cells times the shorter side; beyond it, compiled code would delay Ctrl-C
-_EXACT_BUDGET = 3e6  # multiplications
 
 
 @dataclass(frozen=True)
@@ -22,8 +20,8 @@ class Maximin(gt.Solver):
     """The strategy that ensures the most, whatever the others do.
 
     It looks for a pure saddle point, and then runs the simplex method. An interior-point method
-    takes very large games, and those where rounding misleads the simplex method. Exact arithmetic
-    comes last, and raises `SolverError` after 3e6 multiplications.
+    takes very large games, and those where rounding misleads the simplex method. Precise arithmetic
+    comes last, and raises `SolverError` after 2e8 multiplications.
     """
 
     name = "maximin"
@@ -50,10 +48,8 @@ class Maximin(gt.Solver):
         payoffs = stage.payoffs.reshape(rows, columns)
         if found := interior_point.saddle_point(payoffs, self.tolerance / 4):
             stage.strategies[0, :rows], stage.strategies[1, :columns] = found
-            return
-        exact = to_fractions(np.stack([payoffs, -payoffs]), shortest=False)
-        if not lemke_howson(exact, stage.strategies, 0, _EXACT_BUDGET):
-            raise gt.SolverError("rounding defeats it, and the game is too large to solve exactly")
+        else:
+            solve_precisely(np.stack([payoffs, -payoffs]), stage.strategies)
 
 
 @inlined

@@ -86,10 +86,9 @@ class NashpySupportEnumeration(_NashpySolver):
                 continue
             on_rows = solve_indifference(second[block].T, support, support)
             if on_rows is not False:
-                yield (
-                    np.bincount(rows, on_rows, first.shape[0]),
-                    np.bincount(columns, on_columns, first.shape[1]),
-                )
+                mine, theirs = map(np.zeros, first.shape)
+                mine[list(rows)], theirs[list(columns)] = on_rows, on_columns
+                yield mine, theirs
 
 
 @dataclass(frozen=True)
