@@ -45,11 +45,11 @@ class ParallelGame(ParallelEnv):
         self.agents: list[str] = []
         self._rng = np.random.default_rng()
 
-        bounds = (0, 1) if model and observe is None else (-np.inf, np.inf)
+        low, high = (0, 1) if model and observe is None else (-np.inf, np.inf)
         sample = self._episodes.reset(np.random.default_rng(0))
         self.action_spaces, self.observation_spaces = {}, {}
         for player, (agent, size) in enumerate(zip(self.possible_agents, self._episodes.shape)):
-            features = spaces.Box(*bounds, self._features(sample, player, 0).shape, np.float32)
+            features = spaces.Box(low, high, self._features(sample, player, 0).shape, np.float32)
             mask = spaces.Box(0, 1, (size,), np.int8)
             self.observation_spaces[agent] = spaces.Dict(observation=features, action_mask=mask)
             self.action_spaces[agent] = spaces.Discrete(size)

@@ -155,4 +155,4 @@ def _alike(ours: list[Outcome], theirs: list[Outcome]) -> bool:
         for chance, after, rewards in outcomes:
             total = totals.setdefault(after, np.zeros((2, 1 + len(rewards))))
             total[side] += np.multiply(chance, (1, *rewards))
-    return all(np.allclose(*total, rtol=1e-9, atol=1e-12) for total in totals.values())
+    return all(np.allclose(total[0], total[1], rtol=1e-9, atol=1e-12) for total in totals.values())
