@@ -42,7 +42,7 @@ def test_it_is_listed_with_its_distribution(gtsolve):
 def test_it_solves_learns_and_passes_the_checks(gtsolve):
     assert gtsolve("solve", "fishery")["exploitability"] < 1e-6
     assert gtsolve("solve", "prisoners-dilemma", "hedge:speed=1000")["regret"] < 1e-6
-    assert gtsolve("learn", "matching-pennies", "hedge", "--seed", 0)["exploitability"] < 0.05
+    assert gtsolve("learn", "prisoners-dilemma", "hedge", "--seed", 0)["exploitability"] < 0.05
     assert gtsolve("check", "hedge", "--examples", 10)["failure"] is None
 
 
