@@ -20,7 +20,7 @@ from gtsolve.numerics.logit_system import System, block_of, lay_out, slots_of, s
 _ALWAYS_DENSE = 250  # unknowns, below which a sparse factorisation costs more than it saves
 _DENSE_SHARE = 0.7  # of a matrix that its factors may fill before dense arithmetic is faster
 # The diagonal seldom needs pivoting away from, so an ordering for a symmetric pattern fills least.
-_SPARSE_OPTIONS = {
+_SPARSE_OPTIONS: dict[str, Any] = {
     "permc_spec": "MMD_AT_PLUS_A",
     "diag_pivot_thresh": 0.01,
     "relax": 1,

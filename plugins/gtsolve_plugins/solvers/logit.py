@@ -31,7 +31,9 @@ class Logit(gt.Solver):
     `exp(precision * expected payoff)`, in the game's own units. The answer is the first such point
     on the principal branch, which starts at uniform play and goes straight through bifurcations.
     It is no Nash equilibrium, so its regret is only reported; the solver checks that each log
-    chance is right to within about `1e-12 + 1e-14 * precision * payoff range`.
+    chance is right to within about `1e-12 + 1e-14 * precision * payoff range`. Where payoffs are
+    tied and `precision * payoff range` is 1e6 or so and up, rounding can hide the branch, and then
+    it raises.
 
     A step takes time in proportion to the number of payoffs plus the cube of the number of actions,
     of which the players together may have 2,000.
