@@ -103,7 +103,7 @@ def _sweep(system: Process, constant: Floats, share: float, values: Floats, out:
     for state in range(states):
         out[state] = values[state]
     for turn in range(2 * states):
-        state = np.uint32(min(turn, 2 * states - 1 - turn))
+        state = min(turn, 2 * states - 1 - turn)
         total = share * constant[state]
         for outcome in span(system.outcome_start, state):
             total += system.probability[outcome] * out[np.uint32(system.next_state[outcome])]

@@ -44,7 +44,8 @@ class Estimate(text.Printable):
 
     def _unseen(self) -> Iterator[Pair]:
         game = self.game
-        for index in np.flatnonzero(np.minimum.reduceat(self.visits, game.cell_start[:-1]) == 0):
+        fewest = np.minimum.reduceat(self.visits, game.cell_start[:-1])
+        for index in np.flatnonzero(fewest == 0).tolist():
             for cell, joint in enumerate(
                 product(*game.legal_actions(index)), game.cell_start[index]
             ):

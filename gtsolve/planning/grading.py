@@ -81,7 +81,8 @@ def _grade_stationary(
     """Each player's values, gains and best response."""
     play, concept = play_of(game, policy), _concept(policy)
     joint = play.chances(game.n_cells)
-    values, gains, responses = [], [], []
+    values: list[Floats] = []
+    gains, responses = [], []
     for player, legal in enumerate(game.legal):
         rewards = payoffs[player]
         if player == 1 and game.is_zero_sum:

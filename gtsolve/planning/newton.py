@@ -21,7 +21,8 @@ from gtsolve.planning.stages import Stages
 from gtsolve.progress import Progress
 from gtsolve.solving import Concept
 
-_SPELL = 16  # rounds in the first spell of each kind
+_PATIENCE = 48  # rounds in which Newton's steps alone may halve the residual
+_SECURE_SHARE = 0.25  # the length of a spell of secure steps, beside the rounds that failed before
 _REBASE_BELOW = 1e-6  # a residual this small beside the values is near their rounding errors
 
 
@@ -47,7 +48,7 @@ def rcpi(
         # A penalty that nobody incurs widens the range, but shows in no value.
         scale = min(max(scale, residual, size), problem.ranges[0] or np.inf)
         enough = tolerance * scale / (2 * problem.duration)
-        if failures > _SPELL:  # rounding may be in the way, so settle for passing the check
+        if failures > _PATIENCE / 2:  # rounding may be in the way, so settle for passing the check
             enough = (tolerance * scale + problem.rounding((base + values)[:, :-1])[0]) / 4
         if residual + ROUNDING * size <= enough:
             return stages.policy(), iteration
@@ -55,12 +56,12 @@ def rcpi(
         if residual < _REBASE_BELOW * size:
             rebase(problem.process, discount, values[0], rewards[0])
             base, values = base + values, np.zeros_like(values)
-        spell = (failures // _SPELL).bit_length()
-        if spell % 2 == 0:
+        doublings = (failures // _PATIENCE).bit_length()
+        if not doublings or failures >= (1 + _SECURE_SHARE) * _PATIENCE * 2 ** (doublings - 1):
             steps = reach.after(changes.sum())
             values += _newton_step(problem, stages, rewards[0], values[0], steps)
         else:
-            values += _secure_step(problem, stages, rewards[0], values[0], foe=spell // 2 % 2)
+            values += _secure_step(problem, stages, rewards[0], values[0], foe=doublings % 2)
         progress.advance(note=f"residual {residual:.1e}")
     raise SolverError(
         f"RCPI has not converged in {limit:,} iterations: the residual is {residual:.3g}. "

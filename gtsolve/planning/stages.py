@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -116,7 +117,7 @@ def _back_up(
             payoffs = window(rows.scratch if reorders else seen[payee], 0, seen[payee].shape)
             paid, later, discount = rewards[whose], values[whose], discounts[whose]
             for cell in range(len(payoffs)):
-                option = np.uint64(first + cell)
+                option: Any = np.uint64(first + cell)
                 payoffs[cell] = paid[option] + discount * expectation(process, option, later)
             if reorders:
                 write_joint_view(payoffs, action_counts[state], player, seen[0])

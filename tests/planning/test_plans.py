@@ -24,6 +24,18 @@ def test_soccer_has_its_known_value_and_its_famous_mixed_state():
     assert plan.error_bound < 1e-9
 
 
+@pytest.mark.parametrize("discount", [0.999, 0.99999])
+def test_soccer_between_patient_players_takes_few_rounds(discount):
+    plan = gt.solve(gt.make("soccer", rows=6, columns=7, discount=discount), max_iterations=500)
+    assert plan.error_bound < 1e-6
+
+
+def test_rcpi_converges_even_if_newtons_steps_never_help(monkeypatch):
+    monkeypatch.setattr("gtsolve.planning.newton._newton_step", lambda *arguments: 0.0)
+    game = gt.make("random-game", zero_sum=True, discount=0.9999)
+    assert gt.solve(game, max_iterations=1000).error_bound < 1e-5
+
+
 @pytest.mark.parametrize("method", ZERO_SUM_METHODS)
 @pytest.mark.parametrize(
     ("name", "value", "top", "left"),
