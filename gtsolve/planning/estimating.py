@@ -16,6 +16,7 @@ from gtsolve.games import (
     Dynamics,
     Environment,
     Simulator,
+    StageGame,
     StochasticGame,
     Transition,
     Transitions,
@@ -78,6 +79,8 @@ def estimate(
     `discount` is by default the simulator's. The game starts where the episodes did: in a batch,
     wherever a transition does not go on from the one before it.
     """
+    if isinstance(source, StageGame | StochasticGame):
+        raise InputError("estimate needs Transitions or a simulator; this game has its model.")
     if discount is None and (discount := getattr(source, "discount", None)) is None:
         raise InputError("estimate needs a discount.")
     tally = _Tally(source if isinstance(source, Transitions) else Simulator(source))

@@ -31,7 +31,7 @@ class Stages:
         blind = solver.view == View.STATE or (solver.view == View.OWN and game.n_players > 1)
         if blind or solver.approaches:
             raise InputError(
-                f"{solver.name} learns from play, and cannot answer a stage game at once. "
+                f"{solver.name} is for the learner: it does not answer a whole stage game at once. "
                 "Learn the game with it, or solve with another solver or with none."
             )
         self.solver, self._process = solver, problem.process

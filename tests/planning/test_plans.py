@@ -233,7 +233,7 @@ def test_ctrl_c_stops_a_solve():
         ("policy-iteration", {}, "needs one player"),
         ("homotopy", {"horizon": 3}, "has a horizon"),
         ("value-iteraton", {}, "Did you mean 'value-iteration'"),
-        ("wolf-phc", {}, "learns from play"),
+        ("wolf-phc", {}, "is for the learner"),
         (None, {"colour": 1}, "no option 'colour'"),
         (None, {"tolerance": -1}, "tolerance"),
         (None, {"horizon": 0}, "horizon"),
