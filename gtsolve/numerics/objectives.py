@@ -39,7 +39,7 @@ def extent(numbers: NDArray[Any]) -> tuple[Any, Any]:
 
 
 @inlined
-def worth(payoffs: Matrix, cell: int, objective: int, player: int) -> float:
+def _worth(payoffs: Matrix, cell: int, objective: int, player: int) -> float:
     """The objective in one cell. A TOTAL is relative to cell 0, so offsets cost no precision."""
     if objective == Objective.ONE:
         return payoffs[player, cell]
@@ -64,40 +64,54 @@ def ceiling(payoffs: Matrix, objective: int, player: int) -> float:
         return bound
     bound = -np.inf
     for cell in range(payoffs.shape[1]):
-        bound = max(bound, worth(payoffs, cell, objective, player))
+        bound = max(bound, _worth(payoffs, cell, objective, player))
     return bound
 
 
 @helper
 def best_pure(payoffs: Matrix, actions: Ints, objective: int, player: int, floor: float) -> int:
     """The first of the best pure equilibria, among those worth `floor` or more, or NONE."""
-    unit = 0.0 if objective == Objective.TOTAL else np.inf
-    for each in range(len(payoffs)):
-        if objective != Objective.ONE or each == player:
-            low, high = extent(payoffs[each])
-            unit = max(unit, high - low) if objective == Objective.TOTAL else min(unit, high - low)
-    best, tie = NONE, TIE * unit
+    narrowest, widest = _ranges(payoffs)
+    best, tie = NONE, TIE * (widest if objective == Objective.TOTAL else narrowest)
     for cell in range(payoffs.shape[1]):
-        score = worth(payoffs, cell, objective, player)
+        score = _worth(payoffs, cell, objective, player)
         is_better = score >= floor - tie if best == NONE else score > floor + tie
-        if is_better and is_pure_equilibrium(payoffs, actions, cell):
+        if is_better and _is_equilibrium(payoffs, actions, cell, ROUNDING * narrowest):
             best, floor = cell, score
     return best
 
 
 @helper
-def is_pure_equilibrium(payoffs: Matrix, actions: Ints, cell: int) -> bool:
-    """Whether no player gains more than ROUNDING by leaving `cell`."""
+def kth_pure(payoffs: Matrix, actions: Ints, index: int) -> tuple[int, bool]:
+    """Pure equilibrium number `index`, or else the last or NONE, and whether there were enough."""
+    last, margin = NONE, ROUNDING * _ranges(payoffs)[0]
+    for cell in range(payoffs.shape[1]):
+        if _is_equilibrium(payoffs, actions, cell, margin):
+            if index == 0:
+                return cell, True
+            last, index = cell, index - 1
+    return last, False
+
+
+@inlined
+def _ranges(payoffs: Matrix) -> tuple[float, float]:
+    """The narrowest and the widest of the players' payoff ranges."""
+    narrowest, widest = np.inf, 0.0
+    for player in range(len(payoffs)):
+        low, high = extent(payoffs[player])
+        narrowest, widest = min(narrowest, high - low), max(widest, high - low)
+    return narrowest, widest
+
+
+@inlined
+def _is_equilibrium(payoffs: Matrix, actions: Ints, cell: int, margin: float) -> bool:
+    """Whether no player gains more than `margin` by leaving `cell`."""
     step, rest = 1, cell
     for player in range(len(actions) - 1, -1, -1):
         rest, action = divmod(rest, actions[player])
         mine, first = payoffs[player], cell - action * step
-        best = mine[cell]
         for other in range(actions[player]):
-            best = max(best, mine[first + other * step])
-        if best > mine[cell]:
-            low, high = extent(mine)
-            if best - mine[cell] > ROUNDING * (high - low):
+            if mine[first + other * step] - mine[cell] > margin:
                 return False
         step *= actions[player]
     return True

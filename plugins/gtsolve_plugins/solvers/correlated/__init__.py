@@ -46,7 +46,7 @@ class Correlated(gt.Solver):
 
     The answer depends on the payoffs alone, and duality proves that no exact equilibrium beats it
     by more than 1e-9 of the payoff range. Where payoffs are nearly tied it can beat them all, since
-    a gain of 1e-11 of the range does not count as a temptation.
+    a gain under 1e-11 of the range may be overlooked.
 
     The method is the dual simplex in floats, then in 32 digits, then, up to 144 joint actions, in
     Fractions. A game is refused if it has over 10,000 joint actions, or if those times the actions

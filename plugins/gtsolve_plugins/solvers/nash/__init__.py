@@ -9,7 +9,7 @@ import gtsolve as gt
 from gtsolve.errors import unknown
 from gtsolve.games.stage import to_fractions
 from gtsolve.native import inlined
-from gtsolve.numerics.objectives import Objective, best_pure, ceiling, is_pure_equilibrium
+from gtsolve.numerics.objectives import Objective, best_pure, ceiling, kth_pure
 from gtsolve.numerics.pivoting import NONE
 from gtsolve.solving import give_up, play_pure
 from gtsolve_plugins.solvers import constant_sum
@@ -42,8 +42,8 @@ class Nash(gt.Solver):
     The order puts equilibria with fewer actions in use first, then those with more weight on
     earlier actions. It also breaks ties, except that a constant-sum game with no pure equilibrium
     gets a fixed one of its mixed ones. The answer depends on the payoffs alone, so separate agents
-    with the same payoffs agree. Payoffs within 1e-14 of a player's range count as equal, and so do
-    expected payoffs within 1e-11 of it.
+    with the same payoffs agree. A gain under 1e-11 of a player's range may be overlooked, so where
+    payoffs are that nearly tied, the answer can beat every exact equilibrium.
 
     A game of any size is answered if a pure equilibrium attains the rule's upper bound, or if it is
     constant-sum and the rule is not "kth". Otherwise all equilibria are enumerated, and the game is
@@ -118,7 +118,9 @@ def _play_pure_choice(stage: gt.Stage, objective: int, player: int, index: int) 
     """Answer with a pure equilibrium, if no mixed one can take its place."""
     payoffs, actions = stage.payoffs, stage.actions
     if objective == Objective.NOTHING:
-        cell = _kth_pure(stage, index)
+        cell, is_kth = kth_pure(payoffs, actions, index)
+        if len(actions) == 2 and not is_kth:
+            return False
     else:
         floor = ceiling(payoffs, objective, player) if len(actions) == 2 else -np.inf
         cell = best_pure(payoffs, actions, objective, player, floor)
@@ -128,18 +130,6 @@ def _play_pure_choice(stage: gt.Stage, objective: int, player: int, index: int) 
         cell, action = divmod(cell, actions[each])
         play_pure(stage, each, action)
     return True
-
-
-@inlined
-def _kth_pure(stage: gt.Stage, index: int) -> int:
-    """Pure equilibrium number `index`. If there are fewer, and only they compete, the last one."""
-    last = NONE
-    for cell in range(stage.payoffs.shape[1]):
-        if is_pure_equilibrium(stage.payoffs, stage.actions, cell):
-            if index == 0:
-                return cell
-            last, index = cell, index - 1
-    return NONE if len(stage.actions) == 2 else last
 
 
 @gt.hookimpl
