@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from gtsolve.limits import require_memory
 from gtsolve.native import Floats, Matrix
 from gtsolve.numerics.unit_range import unit_range
 
@@ -24,7 +25,9 @@ def saddle_point(payoffs: Matrix, tolerance: float) -> Strategies | None:
     if payoffs.shape[0] > payoffs.shape[1]:  # the normal equations have a row for each row
         swapped = saddle_point(-payoffs.T, tolerance)
         return swapped and (swapped[1], swapped[0])
-    scaled, rows, found = 1 + unit_range(payoffs), len(payoffs), None
+    rows, found = len(payoffs), None
+    require_memory(8 * (3 * payoffs.size + 9 * rows**2), "The interior-point method")
+    scaled = 1 + unit_range(payoffs)
     with np.errstate(all="ignore"):
         for weights, slacks in _central_path(scaled):
             # An action on its way out has more slack than weight. Prefer an answer without it.

@@ -84,11 +84,14 @@ def _replies(payoffs: Numbers) -> Numbers:
         for payoff in theirs:
             low, high = min(low, payoff), max(high, payoff)
         spread = high - low if high > low else 1
-        row_step, column_step = (1, rows) if player else (columns, 1)
-        for row in range(rows):
+        if player == 0:
+            for cell in range(len(theirs)):
+                replies[0, cell] = 1 + (theirs[cell] - low) / spread
+        else:
+            by_column = window(replies[1], 0, (columns, rows))
             for column in range(columns):
-                scaled = 1 + (payoffs[1 - player, row, column] - low) / spread
-                replies[player, row * row_step + column * column_step] = scaled
+                for row in range(rows):
+                    by_column[column, row] = 1 + (payoffs[0, row, column] - low) / spread
     return replies
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 import gtsolve as gt
 from gtsolve.native import Cube, inlined, window
+from gtsolve.numerics.lanes import LANES, full, greater, least, load_or
 from gtsolve.numerics.lemke_howson import lemke_howson, solve_precisely
 from gtsolve.solving import give_up, play_pure
 
@@ -52,12 +53,13 @@ def _play_pure_equilibrium(payoffs: Cube, stage: gt.Stage) -> bool:
         for column in range(columns):
             best_in_column[column] = max(best_in_column[column], payoffs[0, row, column])
     for row in range(rows):
-        best_in_row = -np.inf
-        for column in range(columns):
-            best_in_row = max(best_in_row, payoffs[1, row, column])
+        highs = full(-np.inf)
+        for start in range(0, columns, LANES):
+            highs = greater(highs, load_or(payoffs[1, row], start, -np.inf))
+        best_in_row = -least(highs * -1)
         for column in range(columns):
             is_best_reply = payoffs[1, row, column] == best_in_row
-            if is_best_reply and payoffs[0, row, column] == best_in_column[column]:
+            if is_best_reply & (payoffs[0, row, column] == best_in_column[column]):
                 play_pure(stage, 0, row)
                 play_pure(stage, 1, column)
                 return True
