@@ -84,10 +84,3 @@ def hashable(observation: Any) -> Hashable:
 
 def seed_from(rng: np.random.Generator) -> int:
     return int(rng.integers(_SEEDS))
-
-
-def require_no_options(options: Mapping[str, Any]) -> None:
-    if options:
-        raise gt.InputError(
-            f"The environment is already made, so it takes no {', '.join(options)}."
-        )

@@ -8,7 +8,8 @@ import numpy as np
 import gtsolve as gt
 from gtsolve.bridges.extras import require
 from gtsolve.games.environment import StepResult
-from gtsolve_plugins.bridges.farama import Wrapped, action_labels, require_no_options, seed_from
+from gtsolve_plugins.bridges.farama import Wrapped, action_labels, seed_from
+from gtsolve_plugins.bridges.options import check_options
 
 StateKey = Callable[[Any], Any]
 
@@ -83,10 +84,9 @@ def gymnasium_game(
 ) -> gt.StochasticGame | GymnasiumSimulator:
     """A Gymnasium environment with discrete actions, such as game=FrozenLake-v1."""
     gymnasium = require("gymnasium", "gymnasium")
+    check_options(game, state_key, options)
     if isinstance(game, str):
         game = _made(gymnasium, game, options)
-    else:
-        require_no_options(options)
     if not isinstance(game, gymnasium.Env):
         raise gt.InputError(f"This needs a name or a gymnasium.Env, not a {type(game).__name__}.")
     obstacle = _why_no_model(game, state_key)

@@ -9,6 +9,7 @@ from gtsolve.bridges.extras import require
 from gtsolve.errors import unknown
 from gtsolve.games import inputs
 from gtsolve_plugins.bridges.open_spiel_rules import Rules
+from gtsolve_plugins.bridges.options import check_options
 
 _NO_HORIZON = 10**8  # OpenSpiel holds small multiples of it in 32 bits
 _MAX_STATES = 100_000
@@ -25,6 +26,7 @@ def openspiel_game(
 ) -> gt.StochasticGame:
     """An OpenSpiel game of simultaneous moves, such as game=markov_soccer."""
     pyspiel = require("pyspiel", "open_spiel")
+    check_options(game, state_key, parameters)
     try:
         loaded = _loaded(pyspiel, game, parameters)
         _require_stochastic_game(loaded, has_key=state_key is not None)
@@ -42,8 +44,6 @@ def openspiel_game(
 
 def _loaded(pyspiel: Any, game: Any, parameters: dict[str, Any]) -> Any:
     if isinstance(game, pyspiel.Game):
-        if parameters:
-            raise gt.InputError(f"The game is already loaded, so it takes no {min(parameters)}.")
         return game
     if not isinstance(game, str):
         raise gt.InputError(f"This needs a name or a pyspiel.Game, not a {type(game).__name__}.")
@@ -62,9 +62,11 @@ def _loaded(pyspiel: Any, game: Any, parameters: dict[str, Any]) -> Any:
         if isinstance(defaults[parameter], float) and isinstance(value, int):
             given[parameter] = float(value)
     try:
-        return pyspiel.load_game(name, given)
+        loaded = pyspiel.load_game(name, given)
+        loaded.new_initial_state()  # some parameters are not read until now
     except (TypeError, IndexError, ValueError):
         raise gt.InputError(f"OpenSpiel cannot load {name} with the parameters {given}.") from None
+    return loaded
 
 
 def _is_simultaneous(kind: Any) -> bool:

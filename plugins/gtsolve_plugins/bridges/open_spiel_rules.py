@@ -113,7 +113,8 @@ class Rules:
             if not state.is_chance_node():
                 yield chance, state
                 continue
-            outcomes = state.chance_outcomes()
+            if not (outcomes := state.chance_outcomes()):
+                raise gt.InputError(f"In {self.game}, chance has no move after {state.history()}.")
             if len(pending) + len(outcomes) > _MOST_CHANCES:
                 raise self._too_large(f"{_MOST_CHANCES:,} outcomes of one move")
             pending += [(chance * share, state.child(move)) for move, share in outcomes if share]
@@ -133,7 +134,9 @@ class Rules:
             self.latest[key] = state
         elif key is not None:
             self.first[key] = state
-            self.joint_actions += prod(map(len, self._legal(state)))
+            if not (joint_actions := prod(map(len, self._legal(state)))):
+                raise gt.InputError(f"In {self.game}, a player has no legal action in {key!r}.")
+            self.joint_actions += joint_actions
             if len(self.first) > self.max_states:
                 raise self._too_large(f"{self.max_states:,} states (max_states)")
             if self.joint_actions > self.max_joint_actions:
@@ -142,9 +145,9 @@ class Rules:
         return key
 
     def _too_large(self, limit: str) -> gt.InputError:
+        parameters = ", ".join(self.game.get_parameters()) or "none"
         return gt.InputError(
-            f"{self.name} is too large: it has more than {limit}. "
-            f"Choose a smaller game with its parameters: {', '.join(self.game.get_parameters())}."
+            f"{self.name} is too large: it has more than {limit}. Its parameters: {parameters}."
         )
 
 

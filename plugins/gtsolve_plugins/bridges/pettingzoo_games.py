@@ -9,7 +9,8 @@ import numpy as np
 import gtsolve as gt
 from gtsolve.bridges.extras import require
 from gtsolve.games.environment import StepResult
-from gtsolve_plugins.bridges.farama import Wrapped, require_no_options, seed_from
+from gtsolve_plugins.bridges.farama import Wrapped, seed_from
+from gtsolve_plugins.bridges.options import check_options
 
 ByAgent = Mapping[Any, Any]
 StateKey = Callable[[ByAgent], Any]
@@ -73,10 +74,9 @@ def pettingzoo_game(
 ) -> ParallelSimulator:
     """A PettingZoo Parallel environment with discrete actions, such as game=classic/rps-v2."""
     pettingzoo = require("pettingzoo", "pettingzoo")
+    check_options(game, state_key, options)
     if isinstance(game, str):
         game = _made(pettingzoo, game, options)
-    else:
-        require_no_options(options)
     if not isinstance(game, pettingzoo.ParallelEnv):
         raise gt.InputError(
             f"This needs a name or a ParallelEnv, not a {type(game).__name__}. "

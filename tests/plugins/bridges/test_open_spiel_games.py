@@ -139,6 +139,11 @@ def test_a_game_written_in_python_can_be_keyed_by_a_constant():
         ("matrix_rps", {"discount": 2}, "between 0 and 1"),
         ("matrix_rps", {"state_key": lambda state: [1]}, "hashable"),
         ("oshi_zumo(coins=2)", {"discount": 1}, "for ever"),
+        ("matrix_rps", {"state_key": 3}, "must be a function"),
+        (pyspiel.load_game("goofspiel"), {"num_cards": 3}, "takes no num_cards"),
+        ("goofspiel", {"num_cards": 0}, "chance has no move"),
+        ("goofspiel", {"num_cards": -1}, "cannot load"),
+        ("blotto", {"fields": 0}, "no legal action"),
         (7, {}, "a name or a pyspiel.Game"),
     ],
 )
