@@ -1,7 +1,7 @@
 """The pricing example's learners, per step, against a numba loop written for that game alone.
 
 Both have the same rate, exploration, initial Q and stopping rule, and must reach a profit gain well
-above Nash's. The peer keeps each state's greedy action and decays exploration by one multiplication.
+above Nash's. The peer keeps each state's greedy action and decays exploration by multiplying.
 Ours includes setting the run up and checking every answer.
 """
 

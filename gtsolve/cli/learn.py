@@ -40,7 +40,7 @@ def run(given: argparse.Namespace) -> int:
     chosen = [agents.agent(each, given) for each in given.agents]
     settings = agents.run_settings(given)
     players = chosen if len(chosen) > 1 else chosen[0]
-    start = partial(learn, arguments.game(given), players, **settings)
+    start: Callable[..., Run] = partial(learn, arguments.game(given), players, **settings)
     if given.out is None:
         result = start(given.steps, seed=given.seed)
     else:
@@ -73,6 +73,8 @@ def _go_on(file: Path, start: Callable[..., Run], given: argparse.Namespace) -> 
             f"{file} holds a run on a simulator, which may have had other options. Choose another "
             "folder, or go on in Python with gtsolve.load(path, environment=...)."
         )
+    if given.steps is None and stored.interrupted:
+        raise InputError(f"{file} was interrupted at step {stored.steps:,}. Give --steps to go on.")
     if given.steps is None or given.steps <= stored.steps:
         return stored
     patience = agents.run_settings(given).get("until_stable")

@@ -4,6 +4,7 @@ A function of the user's counts by its bytecode, defaults, closure and the globa
 a class by its members; an installed library's by its name. Where the code lies does not count.
 """
 
+import dis
 import hashlib
 import random
 import site
@@ -54,7 +55,7 @@ class _Walk:
         """All that tells `value` from others."""
         match value:
             case np.ndarray() if not value.dtype.hasobject:
-                data = hashlib.sha256(np.ascontiguousarray(value).reshape(-1).view(np.uint8))
+                data = hashlib.sha256(np.ascontiguousarray(value).reshape(-1).view(np.uint8).data)
                 return [str(value.dtype), value.shape, data.digest()]
             case list() | tuple():
                 return ["sequence", *value]
@@ -109,25 +110,31 @@ def _function_parts(function: FunctionType) -> list[Any]:
     bound = [enclosed, function.__defaults__, function.__kwdefaults__]
     if _is_installed(function.__globals__):
         return [function.__module__, function.__qualname__, *bound]
-    names = sorted(_names(function.__code__))
-    return [function.__code__, _named(function.__globals__, names, set()), *bound]
+    steps = list(_instructions(function.__code__))
+    variables = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+    attributes = {step.argval for step in steps if step.opname in ("LOAD_ATTR", "LOAD_METHOD")}
+    return [function.__code__, _named(function.__globals__, variables, attributes, set()), *bound]
 
 
 def _is_filled(cell: Any) -> bool:
     return cell != type(cell)()
 
 
-def _names(code: CodeType) -> set[str]:
-    inner = [_names(each) for each in code.co_consts if isinstance(each, CodeType)]
-    return {name for name in code.co_names if not name.startswith("__")}.union(*inner)
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _instructions(inner)
 
 
-def _named(scope: Mapping[str, Any], names: list[str], seen: set[ModuleType]) -> dict[str, Any]:
-    """What `names` stand for in `scope`, and in those of the user's modules that are among them."""
-    found = {name: scope[name] for name in names if name in scope}
+def _named(
+    scope: Mapping[str, Any], names: set[str], attributes: set[str], seen: set[ModuleType]
+) -> dict[str, Any]:
+    """What `names` stand for in `scope`. A module of the user's stands for its `attributes`."""
+    found = {name: scope[name] for name in sorted(names & scope.keys()) if name[:2] != "__"}
     for name, value in found.items():
         if isinstance(value, ModuleType) and value not in seen and not _is_installed(vars(value)):
-            found[name] = _named(vars(value), names, seen | {value})
+            found[name] = _named(vars(value), attributes, attributes, seen | {value})
     return found
 
 

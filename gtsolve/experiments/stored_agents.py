@@ -76,7 +76,7 @@ def unpack_agent(content: Content, table: Content, given: Agent | None, known: A
     if given and given.policy is not None and isinstance(rule, Custom):
         rule = given.policy
     return Agent(
-        _unpack_solver(content["solver"], table, given and given.solver),
+        _unpack_solver(content["solver"], table, given.solver if given else None),
         **{name: content[name] for name in _SETTINGS},
         policy=unpack_policy(content["policy"]) if content["policy"] else rule,
         observe=observe and ((given and given.observe) or observe),

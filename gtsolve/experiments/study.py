@@ -110,7 +110,7 @@ class Study(text.Printable):
         """
         asked = [metric] if metric is None or isinstance(metric, str) else list(metric)
         panels = [self._panel(self._column(each), confidence, log) for each in asked or [None]]
-        records = np.arange(1, self.outline.records + 1)
+        records = np.arange(1.0, self.outline.records + 1, dtype=np.float64)
         steps = records * (self.outline.steps / self.outline.records)
         title = f"{self.outline.title}: mean of {text.count(len(self.seeds), 'seed')}"
         figure = curves.plot_curves(steps, panels, f"{title}, {confidence:.0%} bands")

@@ -95,7 +95,7 @@ def encode(value: Any, arrays: list[NDArray[Any]]) -> Any:
         case np.ndarray() if value.dtype.kind in "biuf":
             arrays.append(value)
             return {"$array": len(arrays) - 1}
-        case np.bool_() | np.integer() | np.float32() | np.float16():
+        case np.generic() if value.dtype.kind in "biuf" and value.itemsize <= 8:
             return encode(value.item(), arrays)
         case Mapping() if all(type(key) is str and key[:1] != "$" for key in value):
             return dict(zip(value, each(value.values())))

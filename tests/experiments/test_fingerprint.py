@@ -60,6 +60,10 @@ def test_any_change_to_a_users_code_or_data_counts(part):
     assert of(SOURCE.replace(part, words.get(part, part + "1"))) != of(SOURCE)
 
 
+def test_a_variable_that_only_shares_an_attributes_name_does_not_count():
+    assert of(SOURCE + "exp = 1") == of(SOURCE)
+
+
 def test_a_helper_module_of_the_users_counts_by_its_content():
     helpers = type(sys)("helpers")
     scope = {"helpers": helpers}

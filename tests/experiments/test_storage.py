@@ -137,6 +137,12 @@ def test_options_schedules_and_trained_opponents_are_stored(stored, soccer):
     assert_same(stored(run).resume(500), run.resume(500))
 
 
+def test_a_solver_for_zero_sums_still_fits_the_constant_sum_game_it_was_given(stored):
+    even = gt.as_solver(lambda game: [[0.5, 0.5]] * 2, zero_sum_only=True)
+    run = gt.learn(gt.StageGame([[[3, 0], [1, 2]], [[1, 4], [3, 2]]]), even, 20, discount=0.5)
+    assert_same(stored(run, agents=even).resume(20), run.resume(20))
+
+
 def test_a_run_on_a_batch_goes_on_where_it_was(stored):
     batch = gt.Transitions([("a", [0], [1], "b"), ("b", [1], [2], "a"), ("a", [1], [0], None)])
     run = gt.learn(batch, "q-learning", 10, discount=0.5, seed=0)
