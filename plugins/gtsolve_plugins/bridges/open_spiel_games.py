@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import partial
+from numbers import Integral
 from typing import Any
 
 import gtsolve as gt
@@ -55,18 +56,24 @@ def _loaded(pyspiel: Any, game: Any, parameters: dict[str, Any]) -> Any:
     if name not in kinds:
         usable = [each for each, kind in kinds.items() if _is_simultaneous(kind)]
         raise unknown("game of OpenSpiel:", name, usable)
-    defaults = kinds[name].parameter_specification
-    for parameter, value in given.items():
-        if parameter not in defaults:
-            raise unknown(f"parameter of {name}:", parameter, defaults)
-        if isinstance(defaults[parameter], float) and isinstance(value, int):
-            given[parameter] = float(value)
+    given = {each: _parameter(kinds[name], each, value) for each, value in given.items()}
     try:
-        loaded = pyspiel.load_game(name, given)
-        loaded.new_initial_state()  # some parameters are not read until now
+        return pyspiel.load_game(name, given)
     except (TypeError, IndexError, ValueError):
         raise gt.InputError(f"OpenSpiel cannot load {name} with the parameters {given}.") from None
-    return loaded
+
+
+def _parameter(kind: Any, name: str, value: Any) -> Any:
+    defaults = kind.parameter_specification
+    if name not in defaults:
+        raise unknown(f"parameter of {kind.short_name}:", name, defaults)
+    default = defaults[name]
+    if not isinstance(value, Integral) or isinstance(value, bool):
+        return value
+    # OpenSpiel takes a count on trust, and a negative one can corrupt its memory.
+    if type(default) is int and value < 0 <= default and name != "horizon":
+        raise gt.InputError(f"The parameter {name} of {kind.short_name} cannot be negative.")
+    return float(value) if isinstance(default, float) else int(value)
 
 
 def _is_simultaneous(kind: Any) -> bool:

@@ -142,7 +142,7 @@ def test_a_game_written_in_python_can_be_keyed_by_a_constant():
         ("matrix_rps", {"state_key": 3}, "must be a function"),
         (pyspiel.load_game("goofspiel"), {"num_cards": 3}, "takes no num_cards"),
         ("goofspiel", {"num_cards": 0}, "chance has no move"),
-        ("goofspiel", {"num_cards": -1}, "cannot load"),
+        ("goofspiel", {"num_cards": -1}, "cannot be negative"),
         ("blotto", {"fields": 0}, "no legal action"),
         (7, {}, "a name or a pyspiel.Game"),
     ],
