@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 _COLOURS = (BLUE, ORANGE, GREEN, RED, "#cc79a7", "#56b4e9", GREY)
 _DASHES = ("-", "--", "-.", ":")
+_NARROW_RANGE = 1000  # a log axis that spans less is labelled between the powers of ten too
 _LONGEST_NAME = 80
 _CHARACTERS_ACROSS = 80
 _LEGEND_LINE_INCHES = 0.22
@@ -50,7 +51,7 @@ def suit_a_log_scale(curves: Sequence[Curve]) -> bool:
 
 
 def _draw(axes: Any, steps: NDArray[np.float64], panel: Panel) -> list[Any]:
-    from matplotlib.ticker import EngFormatter
+    from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
 
     lines = []
     for index, curve in enumerate(panel.curves):
@@ -62,5 +63,10 @@ def _draw(axes: Any, steps: NDArray[np.float64], panel: Panel) -> list[Any]:
     axes.set(xlabel="steps", ylabel=plain(panel.metric), yscale="log" if panel.log else "linear")
     axes.set_xlim(left=0)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    low, high = axes.get_ylim()
+    if panel.log and high < _NARROW_RANGE * low:
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter(NullFormatter())
     axes.grid(alpha=0.25)
     return lines
