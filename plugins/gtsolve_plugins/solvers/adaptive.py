@@ -15,8 +15,6 @@ class Iterative(gt.Solver):
     """
 
     approaches = gt.Concept.NASH
-    learning_rate = gt.Schedule.decay(1, power=0.5)
-    exploration = 0.1
 
     tolerance: float = 1e-3
     iterations: int = 5_000_000

@@ -1,4 +1,4 @@
-"""Belief-based learning: Brown's fictitious play, and Claus and Boutilier's joint-action learner."""
+"""Belief-based learning: fictitious play, and Claus and Boutilier's joint-action learner."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,8 @@ class Belief(Iterative):
     aliases = ("jal", "fictitious-play")
     view = gt.View.JOINT
     averaged = True
-    learning_rate = gt.Solver.learning_rate
+    # Beliefs count the others' exploring too, so it has to fade.
+    exploration = gt.Schedule.decay(1, scale=10, power=0.5)
 
     def memory_size(self, actions: tuple[int, ...]) -> int:
         return sum(actions)

@@ -18,7 +18,8 @@ class Greedy(gt.Solver):
     concept = gt.Concept.BEST_ACTION
     reusable = True
     learning_rate = gt.Schedule.decay(1, power=0.5)
-    exploration = 0.2
+    # Learners that see only their own actions settle on a best reply to each other's exploring.
+    exploration = gt.Schedule.decay(0.3, scale=1000, end=0.02)
 
     @gt.compiled
     def update(self, stage: gt.Stage) -> None:

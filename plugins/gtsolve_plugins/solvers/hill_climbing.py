@@ -15,6 +15,8 @@ from gtsolve_plugins.solvers.adaptive import (
     require_positive,
 )
 
+_STEP_SIZE = gt.Schedule.decay(0.01, scale=100)
+
 
 @dataclass(frozen=True)
 class PHC(Iterative):
@@ -26,8 +28,11 @@ class PHC(Iterative):
 
     name = "phc"
     view = gt.View.OWN
+    learning_rate = gt.Schedule.decay(1, scale=3, power=0.5)
+    # The floor keeps the Q of an action that has lost all its probability from going stale.
+    exploration = gt.Schedule.decay(0.1, scale=3000, end=0.025)
 
-    step_size: float | gt.Schedule = gt.Schedule.decay(0.01, scale=100)
+    step_size: float | gt.Schedule = _STEP_SIZE
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -13,15 +13,18 @@ class RegretMatching(Iterative):
     Its result is its average strategy. On its own, the average of play nears a coarse correlated
     equilibrium, whose marginals in a zero-sum game near a Nash equilibrium. It is run until the
     regret is within `tolerance` of the payoff range, for at most `iterations` rounds.
-    With `plus`, regrets are kept from going below 0 (regret matching+).
+    With `plus`, regrets are kept from going below 0 (regret matching+), so that a learner soon
+    forgets those of its early, poor Q. `plus=False` is the original rule.
     """
 
     name = "regret-matching"
     view = gt.View.OWN
     approaches = gt.Concept.COARSE
     averaged = True
+    learning_rate = gt.Schedule.decay(1, scale=10, power=0.5)
+    exploration = gt.Schedule.decay(1, scale=100, power=0.5)
 
-    plus: bool = False
+    plus: bool = True
 
     def memory_size(self, actions: tuple[int, ...]) -> int:
         return actions[0]

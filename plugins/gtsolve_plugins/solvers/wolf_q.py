@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import gtsolve as gt
 from gtsolve.solving import play_pure
 from gtsolve_plugins.solvers.adaptive import best_action, is_winning, require_positive
+from gtsolve_plugins.solvers.greedy import Greedy
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class WolfQ(gt.Solver):
     name = "wolf-q"
     view = gt.View.OWN
     learning_rate = gt.Schedule.decay(0.5, power=0.5)
-    exploration = 0.2
+    exploration = Greedy.exploration
 
     ratio: float = 2.0
     averaged: bool = False
