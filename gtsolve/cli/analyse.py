@@ -1,6 +1,9 @@
 """`gtsolve analyse`: the report on a matrix game."""
 
 import argparse
+import logging
+from io import StringIO
+from typing import Any
 
 from gtsolve.analysis import analyse
 from gtsolve.cli import arguments as shared
@@ -25,8 +28,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _game_and_reading(arguments: argparse.Namespace) -> tuple[Any, list[str]]:
+    """The game, and what the reader of its file says of how it understood it."""
+    log, notes = logging.getLogger("gtsolve.formats"), StringIO()
+    log.setLevel(logging.INFO)
+    log.addHandler(handler := logging.StreamHandler(notes))
+    try:
+        return shared.game(arguments), notes.getvalue().splitlines()
+    finally:
+        log.removeHandler(handler)
+
+
 def run(arguments: argparse.Namespace) -> None:
-    game = shared.game(arguments)
+    game, reading = _game_and_reading(arguments)
     if not isinstance(game, StageGame):
         raise InputError(f"{arguments.game} is not a matrix game. Try `gtsolve solve` on it.")
     if arguments.plot is not None:
@@ -36,8 +50,10 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.plot is not None:  # first, as a reader such as `head` may end the printing
         figures.save(plot_analysis(analysis), arguments.plot)
     if arguments.json:
-        print_json(analysis.to_dict())
+        print_json(analysis.to_dict() | {"reading": reading})
     else:
+        if reading:
+            print(*reading, "", sep="\n")
         print(analysis)
         if game.n_players == 2 and not analysis.equilibria.complete:
             print("\nA longer --time-limit may find more equilibria; `gtsolve solve` finds one.")

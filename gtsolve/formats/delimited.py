@@ -17,11 +17,17 @@ SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "space": " "}
 """In order of precedence."""
 
 _SAMPLED = 400  # characters of a line
+_HEAD = 10_000  # characters of a file
 _ENOUGH_VOTES = 200
 _DECLARATION = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _HALF = r"[^\w()\[\]]{0,3}\d[\d.,;/%eE+\- ]*+"
 _PAIR_START, _PAIR_END = re.compile(rf"[(\[]{_HALF}"), re.compile(rf"{_HALF}[)\]] *")
 _ENCLOSED = re.compile(r'(?<![^\t;, \n])(?:"(?:[^"]++|"")*+"|\([^()"\n]*+\))')
+_MARKDOWN_RULE = re.compile(r"^\|(?: *:?-+:? *\|)+ *\r?$", re.MULTILINE)
+_OPEN_PAIR = re.compile(r"(?<=[\d*][,;]) (?=[^\w\s]{0,2}\d)")  # the space in 3, 2
+_SPACED_LABEL = re.compile(r"^ *+[^\W\d]++(?: \w++)+  +[^\w\s]{0,2}\d", re.MULTILINE)
+_TIGHT_PAIR = r"-?[\d./]++,-?[\d./]++"
+_SPACED_PAIRS = re.compile(rf"(?:^|, ){_TIGHT_PAIR}, +{_TIGHT_PAIR} *\r?$", re.MULTILINE)
 _NEEDS_QUOTES = re.compile(r'[",;\t\n]|\d | \d')
 _FORMULA = re.compile(r"'*[=+\-@]")
 
@@ -30,7 +36,10 @@ def load(path: Path, encoding: str | None, separator: str | None) -> Sheet:
     text = unicodedata.normalize("NFC", source.text(path, encoding))
     if declared := _DECLARATION.match(text):
         separator, text = separator or declared[1], text[declared.end() :]
+    if not separator and _MARKDOWN_RULE.search(text, 0, _HEAD):
+        separator, text = "|", _MARKDOWN_RULE.sub("", text)
     separator = SEPARATORS.get(separator, separator) if separator else _likeliest_separator(text)
+    separator, text = _with_spaces_settled(separator, text)
     if len(separator) != 1 or separator in '"\r\n':
         raise InputError(
             f"The separator must be one character or one of {', '.join(SEPARATORS)}, "
@@ -44,6 +53,17 @@ def load(path: Path, encoding: str | None, separator: str | None) -> Sheet:
     if "'" in text:
         records = (list(map(_unguarded, record)) for record in records)
     return Sheet(rows_of(records), path.stem, separator)
+
+
+def _with_spaces_settled(separator: str, text: str) -> tuple[str, str]:
+    """In typed or pasted text, spacing may be all that shows where a cell ends."""
+    if separator == " ":
+        text = _OPEN_PAIR.sub("", text)
+        if _SPACED_LABEL.search(text, 0, _HEAD):
+            return "\t", re.sub("  +", "\t", text)
+    elif separator == "," and _SPACED_PAIRS.search(text, 0, _HEAD):
+        text = re.sub(rf"(?<![^ \r\n]){_TIGHT_PAIR}(?=, | *\r?$)", r'"\g<0>"', text, flags=re.M)
+    return separator, text
 
 
 def _likeliest_separator(text: str) -> str:
@@ -76,13 +96,14 @@ def _sample(text: str) -> list[str]:
     lines = (line[0] for line in islice(re.finditer(r"[^\r\n]+", text), SEARCHED_ROWS))
     whole = "\n".join(lines)
     masked = _ENCLOSED.sub(lambda cell: "0" if is_payoff(cell[0].strip('"')) else "x", whole)
-    return [line[:_SAMPLED].strip(" ") for line in masked.split("\n")]
+    return [_OPEN_PAIR.sub("", line[:_SAMPLED]).strip(" ") for line in masked.split("\n")]
 
 
 def _untidiness(cells: list[str]) -> tuple[int, int]:
     """How many separators a split leaves inside words, and how many words it gives."""
     words = [cell for cell in cells if not is_payoff(cell)]
     strays = sum(word.count(separator) for word in words for separator in "\t;,")
+    strays += sum(bool(re.search(r"\d +\W?\d", word)) for word in words)
     return strays, len(words)
 
 

@@ -1,13 +1,23 @@
 """Finding a payoff grid and its labels among the titles and notes of a sheet."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from gtsolve.errors import InputError
 from gtsolve.formats import numerals
-from gtsolve.formats.sheet import SEARCHED_ROWS, Row, Sheet, is_payoff, place, without_notes
+from gtsolve.formats.readers import Sides
+from gtsolve.formats.sheet import (
+    SEARCHED_ROWS,
+    Row,
+    Sheet,
+    is_pair,
+    is_payoff,
+    place,
+    without_notes,
+)
 
-_PAIR = re.compile(r"[^,;|]++[,;|]")
+_INDEX_NAMES = ("Unnamed: 0", "index", "...1")
 
 
 class Outline(NamedTuple):
@@ -18,19 +28,29 @@ class Outline(NamedTuple):
     has_row_labels: bool
 
 
-def outline(sheet: Sheet) -> Outline:
+def outline(sheet: Sheet, sides: Sides) -> Outline:
+    """Where the grid is. Unless `sides` says which of them have labels, the cells must show it."""
     rows = without_notes(sheet.rows)
     first = _first_with_payoffs(rows)
     rows, players = _without_player_names(rows, first)
+    rows, first, owners = _without_owners(rows, first)
     header, first = _split(rows, first)
-    body = rows[first:]
-    left = min(row.start for row in body)
-    if header is not None and (names := _named_in_corner(header)):
-        players = names
-    cornered = header is not None and (header.start > left or "\\" in header.filled[0])
-    above = rows[: first - (header is not None)]
+    if sides in ("both", "columns") and header is None and first + 1 < len(rows):
+        header, first = rows[first], first + 1
+    elif sides in ("rows", "neither") and header is not None:
+        first, header = first - bool(header.payoffs), None
+    body, above = rows[first:], rows[: first - (header is not None)]
+    has_row_labels = sides in ("both", "rows") if sides else _has_row_labels(header, body)
+    if header is not None and has_row_labels:
+        players = _named_in_corner(header, body, above) or players or owners
     title = sheet.title([row for row in above if not players or row.filled != players[1:]])
-    return Outline(title, players, header, body, cornered or _starts_with_labels(body, left))
+    return Outline(title, players, header, body, has_row_labels)
+
+
+def counts_up(cells: Sequence[str]) -> bool:
+    """Whether these are the labels that pandas or R gives: 0, 1, 2 or 1, 2, 3."""
+    first = int(cells[0] == "1")
+    return len(cells) > 1 and all(cell == str(number) for number, cell in enumerate(cells, first))
 
 
 def _first_with_payoffs(rows: list[Row]) -> int:
@@ -57,18 +77,44 @@ def _without_player_names(rows: list[Row], first: int) -> tuple[list[Row], list[
     named = [index for index in range(first, len(rows)) if rows[index].start == left]
     indented = [row for row in rows[: first + 1] if row.start >= left + 2]
     name, *rest = rows[named[0]].cells[left:]
-    if len(named) > 1 or is_payoff(name) or not indented or len(indented[-1].filled) < 2:
+    if is_payoff(name) or any(rows[index].cells[left] != name for index in named):
         return rows, None
-    if len(rest) < 2 or not rest[0]:
+    if not indented or len(indented[-1].filled) < 2 or len(rest) < 2 or not rest[0]:
         return rows, None
     rows = rows.copy()
-    rows[named[0]] = Row(rows[named[0]].number, ("",) * (left + 1) + tuple(rest))
-    other = indented[-2].filled if len(indented) > 1 else []
-    return rows, [name, *other] if len(other) == 1 and other != [name] else None
+    for index in named:
+        rows[index] = Row(
+            rows[index].number, ("",) * (left + 1) + (*rows[index].cells[left + 1 :],)
+        )
+    top = indented[-1].number
+    others = {
+        cell for row in rows[:first] if row.number == top - 1 for cell in row.cells[left + 2 :]
+    }
+    return rows, _two([name, *others - {""}])
 
 
-def _named_in_corner(header: Row) -> list[str] | None:
-    names = [name.strip() for name in header.filled[0].split("\\")]
+def _without_owners(rows: list[Row], first: int) -> tuple[list[Row], int, list[str] | None]:
+    """Where each pair fills two columns, a second header may say whose payoff each column has."""
+    owners = rows[first - 1].filled if first > 1 else []
+    if len(owners) > 2 and _two(owners[:2]) and owners == owners[:2] * (len(owners) // 2):
+        return [*rows[: first - 1], *rows[first:]], first - 1, owners[:2]
+    return rows, first, None
+
+
+def _named_in_corner(header: Row, body: list[Row], above: list[Row]) -> list[str] | None:
+    """The corner may name both players, or one if the other stands above the column labels."""
+    corner = header.filled[0]
+    if "\\" in corner:
+        return _two(corner.split("\\"))
+    if header.start > body[0].start or len(header.cells) < len(body[0].cells):
+        return None
+    if above and above[-1].start > header.start and above[-1].number == header.number - 1:
+        return _two([corner, *set(above[-1].filled)])
+    return None if is_payoff(corner) else _two(corner.split("/"))
+
+
+def _two(names: list[str]) -> list[str] | None:
+    names = [name.strip() for name in names]
     return names if len(names) == 2 == len(set(names) - {""}) else None
 
 
@@ -104,16 +150,18 @@ def _holds_numeric_labels(rows: list[Row], index: int) -> bool:
     if row.start > below.start:
         return True
     corner, *others = row.filled
-    if is_payoff(corner):
+    if not any(map(is_pair, others)) and all(map(_is_surely_pair, below.filled[1:])):
+        return counts_up(row.filled) or (not is_payoff(corner) and len(below.filled) > 1)
+    lacks_corner = len(row.filled) + 1 == len(below.filled)
+    if is_payoff(corner) and not lacks_corner:
         return False
-    if not any(map(_PAIR.match, others)) and all(map(_is_surely_pair, below.filled[1:])):
-        return len(below.filled) > 1
-    if "/" in corner and "/" not in below.filled[0] and not _PAIR.match(row.cells[-1]):
-        raise InputError(
-            f"{place(row.number, row.start)} is {corner[:60]!r}, so that row could hold labels or "
-            "payoffs. Leave the corner empty for labels, or else add a row of labels above it."
-        )
-    return False
+    firsts = [each.filled[0] for each in rows[index + 1 :]]
+    return _match(row.filled if lacks_corner else others, firsts)
+
+
+def _match(across: list[str], down: list[str]) -> bool:
+    """Whether numbers along two edges are too alike to be payoffs."""
+    return len(across) > 1 and (across == down or (counts_up(across) and counts_up(down)))
 
 
 def _labels_every_column(above: Row, row: Row, below: Row) -> bool:
@@ -124,7 +172,7 @@ def _labels_every_column(above: Row, row: Row, below: Row) -> bool:
 
 
 def _is_surely_pair(cell: str) -> bool:
-    return bool(_PAIR.match(cell)) and is_payoff(cell) and not re.fullmatch(r"-?[\d. ]+,\d+", cell)
+    return is_pair(cell) and not re.fullmatch(r"-?[\d. ]+,\d+", cell)
 
 
 def _is_damaged_row(rows: list[Row], index: int, left: int) -> bool:
@@ -141,10 +189,30 @@ def _is_damaged_row(rows: list[Row], index: int, left: int) -> bool:
     return under_corner or (len(above.filled) >= len(below.filled) > 1 and not above.is_prose)
 
 
-def _starts_with_labels(body: list[Row], left: int) -> bool:
+def _is_corner(header: Row) -> bool:
+    """Whether the header starts with a corner: a word before numbers, or "Ann/Bob" before words."""
+    corner, *others = header.filled
+    if is_payoff(corner) or not others:
+        return False
+    names_players = "/" in corner and len(others) > 1 and "/" not in "".join(others)
+    return names_players or all(map(is_payoff, others))
+
+
+def _has_row_labels(header: Row | None, body: list[Row]) -> bool:
+    left = min(row.start for row in body)
     firsts = [row.cells[left] for row in body]
+    if header is not None:
+        corner = header.filled[0]
+        if header.start > left or "\\" in corner or _is_corner(header):
+            return True
+        # R's write.table has no corner, and a round trip through pandas or R names it.
+        lacks_corner = len(header.filled) + 1 == len(body[0].filled)
+        if (lacks_corner or corner in _INDEX_NAMES) and counts_up(firsts):
+            return True
+        if lacks_corner and header.filled == firsts:
+            return True
     if len(body[0].filled) < 2:
         return False
     if not any(map(is_payoff, firsts)):
         return not all(map(numerals.DATE.fullmatch, firsts))
-    return not any(map(_PAIR.match, firsts)) and all(_is_surely_pair(row.cells[-1]) for row in body)
+    return not any(map(is_pair, firsts)) and all(_is_surely_pair(row.cells[-1]) for row in body)

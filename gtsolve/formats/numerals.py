@@ -98,7 +98,7 @@ def _number(text: str, marks: set[str], declared: bool) -> float | Fraction:
         raise ValueError(f"has {len(text):,} characters; a number may have {MAX_DIGITS:,}.")
     if marks == {"."} and (value := _printed_float(text)) is not None:
         return value
-    tidy = text.translate(TYPOGRAPHY).strip()
+    tidy = text.translate(TYPOGRAPHY).strip().removesuffix("*")  # the mark of a best response
     digits = _with_point(tidy.removesuffix("%").rstrip(), marks, declared)
     if ratio := _RATIO.fullmatch(digits):
         if not int(ratio[2]):

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from gtsolve.errors import InputError, PluginError
 from gtsolve.games import StageGame, StochasticGame
@@ -17,8 +17,19 @@ from gtsolve.registry import options as option_rules
 Game = StageGame | StochasticGame
 DecimalMark = Literal["point", "comma", ".", ","] | None
 Shortfall = Literal["end", "rescale"] | None
+Sides = Literal["both", "rows", "columns", "neither"] | None
 
 _MARKS = {"point": ".", "comma": ",", ".": ".", ",": ",", None: None}
+
+
+class Hints(NamedTuple):
+    """The options of a table. Each that is None is left to what the file shows."""
+
+    mark: str | None
+    labels: Sides
+    pairs: bool | None
+    discount: Any
+    shortfall: Shortfall
 
 
 @dataclass(frozen=True)
@@ -45,8 +56,8 @@ readers = Catalog("file format", "gtsolve_readers", Reader)
 def read(path: str | os.PathLike[str], *, format: str | None = None, **options: Any) -> Game:
     """The game in a file. The suffix chooses the reader, unless `format` names one.
 
-    Tables take the options `decimal`, `discount` and `shortfall`; text files `encoding`;
-    CSV files `separator`; and workbooks `sheet`.
+    Tables take the options `decimal`, `labels`, `pairs`, `discount` and `shortfall`; text files
+    `encoding`; CSV files `separator`; and workbooks `sheet`.
     """
     file = as_path(path)
     try:
@@ -91,14 +102,16 @@ def read_csv(
     encoding: str | None = None,
     separator: str | None = None,
     decimal: DecimalMark = None,
+    labels: Sides = None,
+    pairs: bool | None = None,
     discount: Any = None,
     shortfall: Shortfall = None,
 ) -> Game:
     """A grid, a long table or a stochastic game's table, as delimited text."""
     from gtsolve.formats import delimited, layouts
 
-    sheet = delimited.load(path, encoding, separator)
-    return layouts.game(sheet, _MARKS[decimal], discount, shortfall)
+    hints = Hints(_MARKS[decimal], labels, pairs, discount, shortfall)
+    return layouts.game(delimited.load(path, encoding, separator), hints)
 
 
 def read_xlsx(
@@ -107,14 +120,16 @@ def read_xlsx(
     *,
     sheet: str | int | None = None,
     decimal: DecimalMark = None,
+    labels: Sides = None,
+    pairs: bool | None = None,
     discount: Any = None,
     shortfall: Shortfall = None,
 ) -> Game:
     """A grid, a long table or a stochastic game's table, on a sheet of a workbook."""
     from gtsolve.formats import layouts, workbook
 
-    mark = _MARKS[decimal]
-    return layouts.game(workbook.load(path, sheet, mark), mark, discount, shortfall)
+    hints = Hints(_MARKS[decimal], labels, pairs, discount, shortfall)
+    return layouts.game(workbook.load(path, sheet, hints.mark), hints)
 
 
 def read_nfg(path: Path, /, *, encoding: str | None = None) -> Game:

@@ -16,7 +16,7 @@ MAX_CELLS = 50_000_000
 SEARCHED_ROWS = 100
 """How far down a header may be."""
 
-_NUMERAL = r"[-+]?(?:\d++(?:[.,]\d++|\.| \d{3}(?!\d))*+|\.\d++)(?:[eE][-+]?\d+| ?/ ?\d+)? ?%?"
+_NUMERAL = r"[-+]?(?:\d++(?:[.,]\d++|\.| \d{3}(?!\d))*+|\.\d++)(?:[eE][-+]?\d+| ?/ ?\d+)? ?%?\*?"
 _PAYOFF = re.compile(rf"[(\[{{]? *{_NUMERAL}(?: *[,;|] *{_NUMERAL})? *[)\]}}]?")
 _PROSE = re.compile(r"#|```|.*: |\S+ \S+ \S+ \S")
 _NOTE = re.compile(r"(notes?|sources?) ?:|# ", re.IGNORECASE)
@@ -96,6 +96,10 @@ def is_payoff(cell: str) -> bool:
     return len(cell) < 3 * MAX_DIGITS and bool(_PAYOFF.fullmatch(cell.translate(TYPOGRAPHY)))
 
 
+def is_pair(cell: str) -> bool:
+    return any(between in cell for between in ",;|") and is_payoff(cell)
+
+
 def without_notes(rows: list[Row]) -> list[Row]:
     """The rows of a table, less the text below it.
 
@@ -114,8 +118,12 @@ def without_notes(rows: list[Row]) -> list[Row]:
 
 def place(row: int, column: int) -> str:
     """Such as "Row 3, column 2 (B3)", for a column that is counted from 0."""
+    return f"Row {row}, column {column + 1} ({column_name(column)}{row})"
+
+
+def column_name(column: int) -> str:
     letters, rest = "", column + 1
     while rest:
         rest, letter = divmod(rest - 1, 26)
         letters = chr(ord("A") + letter) + letters
-    return f"Row {row}, column {column + 1} ({letters}{row})"
+    return letters

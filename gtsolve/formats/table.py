@@ -19,12 +19,12 @@ from gtsolve.native import Ints
 MAX_PLAYERS = 30
 """NumPy can index arrays of little more than so many axes."""
 
-_PLAYER_COLUMN = re.compile(r"([au])[_ ]\s*(.+)", re.IGNORECASE | re.DOTALL)
+_PLAYER_COLUMN = re.compile(r"([au])(?:[_ ]\s*|(?=\d))(.+)", re.IGNORECASE | re.DOTALL)
 
 
 def key(name: str) -> str:
-    """A column's name, whatever its letter case, and with `_` for a space."""
-    return re.sub(r"[\s_]+", "_", name.casefold())
+    """A column's name, in lower case and with `_` for a space. `a1` is `a_1`."""
+    return re.sub(r"[\s_]+|(?<=^[au])(?=\d)", "_", name.casefold())
 
 
 def find_header(rows: Sequence[Row]) -> int | None:

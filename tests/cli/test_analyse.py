@@ -36,6 +36,24 @@ def test_one_number_a_cell_is_reported_as_zero_sum(cli, tmp_path):
     assert "(1/7, -1/7)" in output
 
 
+@pytest.mark.parametrize(
+    ("content", "note"),
+    [
+        (
+            ",1,2\n3,4,5\n6,7,8",
+            "Read B2:C3 as the payoffs of a zero-sum game, with labels in row 1",
+        ),
+        ("10,20\n3,4\n5,6", "with no labels"),
+        ("3,3,0,5\n5,0,1,1", "-o pairs=True"),
+        (";C;D\nC;3,3;0,5\nD;5;1,1", "retype them as (3, 2)"),
+    ],
+)
+def test_the_report_says_how_the_file_was_read(cli, tmp_path, content, note):
+    (path := tmp_path / "game.csv").write_text(content)
+    assert note in cli("analyse", path)[1]
+    assert note in " ".join(json.loads(cli("analyse", path, "--json")[1])["reading"])
+
+
 def test_a_plot_is_written(cli, chicken, tmp_path):
     assert cli("analyse", chicken, "--plot", tmp_path / "chicken.svg")[0] == 0
     assert "Best responses" in (tmp_path / "chicken.svg").read_text()

@@ -42,6 +42,12 @@ HALVES = [[1.5, -2], [0.25, 4]]
         "\tL\tR\nU\t3, 2\t0, -4\nD\t5, 0\t1, 7",
         "L\tR\nU\t3,2\t0,-4\nD\t5,0\t1,7",
         "    L     R\nU   3,2   0,-4\nD   5,0   1,7",
+        "L R\nU 3, 2 0, -4\nD 5, 0 1, 7",
+        ", L, R\nU, 3,2, 0,-4\nD, 5,0, 1,7",
+        "L,R\nU,3,2,0,-4\nD,5,0,1,7",
+        ",L,L,R,R\nU,3,2,0,-4\nD,5,0,1,7",
+        "\tL\tR\nU\t3, 2*\t0, -4\nD\t5*, 0\t1*, 7*",
+        "|   | L | R |\n|---|:-:|---|\n| U | 3, 2 | 0, -4 |\n| D | 5, 0 | 1, 7 |",
         "Move;L;R\nU;3,2;0,-4\nD;5,0;1,7",
         "Chicken\n;;;;\n;;L;;R\n;U;3,2;;0,-4\n;D;5,0;;1,7",
     ],
@@ -58,6 +64,9 @@ def test_a_grid_reads_the_same_however_it_was_typed(read, text):
         "3;2,0;-4\n5;0,1;7",
         "3,2 0,-4\n5,0 1,7",
         "(3,2),(0,-4)\n(5,0),(1,7)",
+        "3, 2 0, -4\n5, 0 1, 7",
+        "3,2, 0,-4\r\n5,0, 1,7\r\n",
+        '0,1\n"(3, 2)","(0, -4)"\n"(5, 0)","(1, 7)"',
         "A title\n3,2\t0,-4\n5,0\t1,7",
         ",0,1\n0,3;2,0;-4\n1,5;0,1;7",
     ],
@@ -78,6 +87,11 @@ def test_a_grid_needs_no_labels(read, text):
         ",10,20\n10,1.5,-2\n20,0.25,4",
         "Ann\\Bob,10,20\n10,1.5,-2\n20,0.25,4",
         ",10,20\nlow,1.5,-2\nhigh,0.25,4",
+        "Price,10,20\n10,1.5,-2\n20,0.25,4",
+        "Unnamed: 0,L,R\n0,1.5,-2\n1,0.25,4",
+        "Ann/Bob,L,R\n10,1.5,-2\n20,0.25,4",
+        '"V1" "V2"\n"1" 1.5 -2\n"2" 0.25 4',
+        "      0  1\n0  1.50 -2\n1  0.25  4",
         "Prices\n,Bob\n,10,x\n10,1.5,-2\nx,0.25,4",
     ],
 )
@@ -95,6 +109,10 @@ def test_numeric_labels_stand_out_from_pairs_under_any_corner(read):
     [
         "Chicken\nAnn \\ Bob;L;R\nU;3,2;0,-4\nD;5,0;1,7",
         "Chicken\n;;Bob\n;;L;R\nAnn;U;3,2;0,-4\n;D;5,0;1,7",
+        "Chicken\n;;Bob;Bob\n;;L;R\nAnn;U;3,2;0,-4\nAnn;D;5,0;1,7",
+        "Chicken\n;Bob\nAnn;L;R\nU;3,2;0,-4\nD;5,0;1,7",
+        "Chicken\nAnn/Bob;L;R\nU;3,2;0,-4\nD;5,0;1,7",
+        "Chicken\n;L;;R\n;Ann;Bob;Ann;Bob\nU;3;2;0;-4\nD;5;0;1;7",
     ],
 )
 def test_the_title_and_the_players_are_kept(read, text):
@@ -114,6 +132,52 @@ def test_an_option_decides_between_pairs_and_decimal_commas(read):
         read(text)
     assert read(text, decimal="point").payoffs.tolist() == [[[3, 0], [5, 1]], [[2, 5], [0, 1]]]
     assert read(text, decimal="comma").payoffs[0].tolist() == [[3.2, 0.5], [5, 1.1]]
+
+
+def test_aligned_text_may_have_labels_of_several_words(read):
+    game = read("        Go left   R\nGo up   3, 2      0, -4\nD       5, 0      1, 7")
+    assert game == gt.StageGame(PAIRS, actions=[["Go up", "D"], ["Go left", "R"]])
+
+
+@pytest.mark.parametrize(
+    ("text", "option", "shapes"),
+    [
+        ("0,1,2\n3,-1,4\n-2,1,2", "labels", {"columns": (2, 3), "neither": (3, 3)}),
+        ("0,3,-1\n1,-2,1", "labels", {"rows": (2, 2), "neither": (2, 3)}),
+        ("id,L,R\n0,3,4\n1,5,6", "labels", {"both": (2, 2), "columns": (2, 3)}),
+        ("Price,1,2\n5,3,4\n7,5,6", "labels", {"both": (2, 2)}),
+        ("Ann/Bob,1,2\n5,3,4\n7,5,6", "labels", {"both": (2, 2)}),
+        (",(1;1),(2;2)\n(3;3),(4;4),(5;5)", "labels", {"both": (1, 2)}),
+        ("3,0\n5,1\n\n3,5\n0,1", "pairs", {False: (4, 2)}),
+        ("3,0,,3,5\n5,1,,0,1", "pairs", {False: (2, 4)}),
+        ("L,R\n3,2,0,-4\n5,0,1,7", "pairs", {True: (2, 2)}),
+        ("3/3,0/5\n5/1,1/1", "pairs", {True: (2, 2), False: (2, 2)}),
+    ],
+)
+def test_a_grid_that_reads_two_ways_is_refused_with_options_that_work(read, text, option, shapes):
+    with pytest.raises(gt.InputError) as refusal:
+        read(text)
+    for value, shape in shapes.items():
+        assert f"-o {option}={value}" in str(refusal.value)
+        assert read(text, **{option: value}).shape == shape
+
+
+@pytest.mark.parametrize("text", ["3,2,0,-4\n5,0,1,7", "3/2,0/-4\n5/0,1/7", "3,2;0,-4\n5,0;1,7"])
+def test_pairs_can_be_asked_for(read, text):
+    assert read(text, pairs=True) == gt.StageGame(PAIRS)
+
+
+@pytest.mark.parametrize("text", ["1,2,3\n4,5,6", "L,R\n1,2\n3,4"])
+def test_pairs_need_two_columns_for_each_action(read, text):
+    with pytest.raises(gt.InputError, match="two columns for each"):
+        read(text, pairs=True)
+
+
+@pytest.mark.parametrize("text", ["0,1\n1,0", "1,2,3\n4,5,6\n7,8,9", "0,-1,1\n1,0,-1\n-1,1,0"])
+def test_familiar_games_are_not_taken_for_labels(read, text):
+    assert read(text).payoffs[0].tolist() == [
+        list(map(int, row.split(","))) for row in text.split()
+    ]
 
 
 def test_a_leading_zero_shows_decimal_commas(read):
@@ -142,9 +206,9 @@ def test_a_leading_zero_shows_decimal_commas(read):
         (',L,R\nU,"3,2","1,2,3"', "Row 2, column 3 (C2) is '1,2,3', not a number or a pair"),
         (',L,R\nU,"3,2","1,x"', "Row 2, column 3 (C2) has a payoff that is 'x'"),
         (",L,R\nU,(2),1", "minus sign in front"),
-        (",L,R\nU,1,2\nD,3,4\nTotal,4,6", "Row 4 holds totals"),
-        ("Row/Column,1,2\n1,3,4\n2,5,6", "Leave the corner empty"),
-        ("Price,1,2\n1,3,4\n2,5,6", "Row 1, column 1 (A1) is 'Price'"),
+        (",L,R\nU,1,2\nD,3,4\nTotal,4,6", "Row 4 holds the 'Total' of the others"),
+        (",L,R,Row min\nU,1,2,1\nD,4,3,3", "Column 4 holds the 'Row min' of the others"),
+        (",L,R\nU,1,2\nD,3,4\n\n,L,R\nU,5,6\nD,7,8", "(B5) seems to start a second table"),
         ("just,words\nand,more", "No payoffs were found"),
         ("\n,,\n", "The file is empty"),
     ],

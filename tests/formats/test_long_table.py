@@ -60,3 +60,8 @@ def test_rows_that_imply_astronomically_many_profiles_are_refused_without_listin
     rows = [",".join([str(row)] * 40) for row in range(100)]
     with pytest.raises(gt.InputError, match="no row for the profile"):
         read("\n".join([header, *rows]))
+
+
+def test_numbered_players_need_no_underscore(read):
+    game = read("a1,a2,u1,u2\n0,0,3,2\n0,1,0,5\n1,0,5,0\n1,1,1,7")
+    assert game == gt.StageGame([[[3, 0], [5, 1]], [[2, 5], [0, 7]]], players=["1", "2"])
