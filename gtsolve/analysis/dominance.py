@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from gtsolve import text
 from gtsolve.analysis import wording
 from gtsolve.analysis.clock import Clock, Stopped
-from gtsolve.analysis.payoffs import Whole, against_the_rest, pure_strategy, ranks, whole_payoffs
+from gtsolve.analysis.payoffs import Payoffs, against_the_rest, pure_strategy
 from gtsolve.analysis.security import exact_maximin, rounded_maximin
 from gtsolve.analysis.simplex import solve_program
 from gtsolve.games import StageGame
@@ -72,24 +72,23 @@ def iterated_dominance(
     [(1,), (1,)]
     """
     with Clock(time_limit) as clock:
-        return remove_dominated(game, whole_payoffs(game), weak, mixtures, clock)
+        return remove_dominated(Payoffs(game), weak, mixtures, clock)
 
 
-def remove_dominated(
-    game: StageGame, payoffs: Sequence[Whole], weak: bool, mixtures: bool, clock: Clock
-) -> Dominance:
+def remove_dominated(payoffs: Payoffs, weak: bool, mixtures: bool, clock: Clock) -> Dominance:
+    game = payoffs.game
     alive = [list(range(size)) for size in game.shape]
     steps: list[Removal] = []
     complete = False
     with suppress(Stopped):
         clock.check()
-        ordinal = [ranks(each.table) for each in payoffs]
+        whole = payoffs.whole(clock)
         for number in count(1):  # every round but the last removes an action
             before = [np.array(actions) for actions in alive]
             for player, actions in enumerate(before):
                 table, order = (
                     against_the_rest(each[np.ix_(*before)], player)
-                    for each in (payoffs[player].table, ordinal[player])
+                    for each in (whole[player].table, payoffs.ranks[player])
                 )
                 for row, chances in _dominated_rows(table, order, weak, mixtures, clock):
                     by = pure_strategy(actions[row], game.shape[player])
@@ -136,7 +135,7 @@ def _gainful_mixture(gains: Table, weak: bool, clock: Clock) -> Table | None:
     In a large table floats suggest the answer, which is then proved in integers.
     """
     if gains.size > _SMALL:
-        rows, columns = clock.call(rounded_maximin, gains).strategies
+        rows, columns = clock.call(rounded_maximin, gains / (abs(gains).max() or 1)).strategies
         belief = (columns * 2.0**52).astype(np.int64).astype(object)
         if (gains @ belief < 0).all():
             return None

@@ -8,7 +8,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from gtsolve import text
-from gtsolve.analysis.wording import mixture, number, outcome
+from gtsolve.analysis.wording import mixture, outcome, payoff
 from gtsolve.games import StageGame
 from gtsolve.solving import Solution
 
@@ -31,7 +31,7 @@ class _Solutions(text.Printable, Sequence[Solution]):
         return len(self._solutions)
 
     def _cells(self, solution: Solution) -> list[str]:
-        payoffs = outcome(map(number, solution.values))
+        payoffs = outcome(map(payoff, solution.values))
         return [*map(mixture, self.game.actions, solution.strategies), payoffs]
 
 

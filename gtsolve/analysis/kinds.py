@@ -1,15 +1,16 @@
 """What kind of game it is."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gtsolve.analysis.clock import Clock, Stopped
 from gtsolve.analysis.nash import is_degenerate
-from gtsolve.analysis.payoffs import Whole, whole_payoffs
+from gtsolve.analysis.payoffs import Payoffs
 from gtsolve.games import StageGame
 
 
@@ -36,25 +37,32 @@ def kind(game: StageGame) -> Kind:
     >>> kind(StageGame.zero_sum([[0, -1, 1], [1, 0, -1], [-1, 1, 0]])).symmetric
     True
     """
-    return find_kind(game, whole_payoffs(game), Clock(None))
+    return find_kind(Payoffs(game), Clock(None))
 
 
-def find_kind(game: StageGame, payoffs: Sequence[Whole], clock: Clock) -> Kind:
-    degenerate = None
-    if game.n_players == 2:
+def find_kind(payoffs: Payoffs, clock: Clock) -> Kind:
+    values, degenerate = payoffs.values, None
+    if len(values) == 2:
         with suppress(Stopped):
             degenerate = is_degenerate(payoffs, clock)
-    totals = map(sum, zip(*(table.flat for table in game.exact)))
-    first = Fraction(next(totals))
-    total = first if all(each == first for each in totals) else None
-    scales_agree = len({(each.base, each.unit) for each in payoffs}) == 1
-    common = scales_agree and all(np.array_equal(each.table, payoffs[0].table) for each in payoffs)
-    return Kind(total == 0, total, common, scales_agree and _is_symmetric(payoffs), degenerate)
+    total = _constant_sum(payoffs)
+    return Kind(
+        total == 0, total, bool((values == values[0]).all()), _is_symmetric(values), degenerate
+    )
 
 
-def _is_symmetric(payoffs: Sequence[Whole]) -> bool:
+def _constant_sum(payoffs: Payoffs) -> Fraction | None:
+    values = payoffs.values
+    if len(values) == 2 and np.array_equal(values[0], -values[1]):
+        return Fraction(0)
+    totals = (payoffs.at(profile).sum() for profile in np.ndindex(payoffs.game.shape))
+    first = next(totals)
+    return first if all(total == first for total in totals) else None
+
+
+def _is_symmetric(values: NDArray[Any]) -> bool:
     """Each player has the first one's payoffs, to which the order of the others is nothing."""
-    first, players = payoffs[0].table, range(len(payoffs))
-    return all(np.array_equal(first.swapaxes(0, i), payoffs[i].table) for i in players) and all(
+    first, players = values[0], range(len(values))
+    return all(np.array_equal(first.swapaxes(0, i), values[i]) for i in players) and all(
         np.array_equal(first.swapaxes(1, i), first) for i in players[2:]
     )

@@ -14,13 +14,7 @@ from numpy.typing import NDArray
 from gtsolve.analysis import search
 from gtsolve.analysis.clock import Clock, Stopped
 from gtsolve.analysis.found import Equilibria
-from gtsolve.analysis.payoffs import (
-    Whole,
-    labelled,
-    mutual_best_replies,
-    require_stage_game,
-    whole_payoffs,
-)
+from gtsolve.analysis.payoffs import Payoffs, Whole, labelled
 from gtsolve.games import StageGame, inputs
 from gtsolve.games.inputs import Labels
 from gtsolve.solving import Solution
@@ -41,14 +35,14 @@ def equilibria(game: StageGame, time_limit: float | None = None) -> Equilibria:
     >>> len(found), found.complete, found[-1].strategies[0].tolist()
     (3, True, [Fraction(2, 3), Fraction(1, 3)])
     """
-    require_stage_game(game)
+    payoffs = Payoffs(game)
     with timer(game, time_limit) as clock:
-        return find_equilibria(game, whole_payoffs(game), clock)
+        return find_equilibria(payoffs, clock)
 
 
 def pure_equilibria(game: StageGame) -> list[Labels]:
     """The outcomes, as a label for each player, in which no one gains by changing alone."""
-    return labelled(game, mutual_best_replies(whole_payoffs(game)))
+    return labelled(game, Payoffs(game).mutual_best_replies())
 
 
 def timer(game: StageGame, time_limit: float | None) -> Clock:
@@ -56,18 +50,19 @@ def timer(game: StageGame, time_limit: float | None) -> Clock:
     return Clock(time_limit, show=None if may_be_long else False)
 
 
-def find_equilibria(game: StageGame, payoffs: Sequence[Whole], clock: Clock) -> Equilibria:
+def find_equilibria(payoffs: Payoffs, clock: Clock) -> Equilibria:
+    game = payoffs.game
     found = _Collection(game)
     complete = game.n_players == 1
     if game.n_players == 2:
         with suppress(Stopped):
-            for weights, values in _extreme_equilibria(payoffs, clock):
+            for weights, values in _extreme_equilibria(payoffs.whole(clock), clock):
                 found.add(weights, values)
             complete = True
     if not complete or game.n_players == 1:
-        pure, unit = mutual_best_replies(payoffs), cache(_pure_weights)
+        pure, unit = payoffs.mutual_best_replies(), cache(_pure_weights)
         for profile in pure[:_MOST_ADDED] if game.n_players == 2 else pure:
-            found.add(list(map(unit, profile, game.shape)), [each[profile] for each in game.exact])
+            found.add(list(map(unit, profile, game.shape)), payoffs.at(profile))
     return Equilibria(game, found.in_order(), complete)
 
 
@@ -75,12 +70,14 @@ def _pure_weights(action: int, size: int) -> Weights:
     return (0,) * action + (1,) + (0,) * (size - action - 1)
 
 
-def is_degenerate(payoffs: Sequence[Whole], clock: Clock) -> bool:
+def is_degenerate(payoffs: Payoffs, clock: Clock) -> bool:
     """Whether, in a two-player game, some mixture of `k` actions has more than `k` best replies."""
-    polytopes = [_Polytope(payoffs, player, uniform=False) for player in range(2)]
+    for player, values in enumerate(payoffs.values):
+        if (values == values.max(player, keepdims=True)).sum(player).max() > 1:
+            return True
+    polytopes = [_Polytope(payoffs.whole(clock), player, uniform=False) for player in range(2)]
     polytopes.sort(key=lambda polytope: len(polytope.shifts))
-    tied = any((p.table == p.table.max(0)).sum(0).max() > 1 for p in polytopes)
-    return tied or any(search.has_ties(p.table.tolist(), clock) for p in polytopes)
+    return any(search.has_ties(polytope.table.tolist(), clock) for polytope in polytopes)
 
 
 def _extreme_equilibria(

@@ -1,12 +1,10 @@
 """The outcomes that cannot be bettered for one player without a loss to another."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
 from gtsolve.analysis.clock import Clock
-from gtsolve.analysis.payoffs import Profile, Whole, labelled, profiles, ranks, whole_payoffs
+from gtsolve.analysis.payoffs import Payoffs, Profile, labelled, profiles
 from gtsolve.games import StageGame
 from gtsolve.games.inputs import Labels
 
@@ -17,17 +15,17 @@ def pareto_optimal(game: StageGame) -> list[Labels]:
     >>> pareto_optimal(StageGame([[[3, 0], [5, 1]], [[3, 5], [0, 1]]]))
     [(0, 0), (0, 1), (1, 0)]
     """
-    return labelled(game, undominated_outcomes(whole_payoffs(game), Clock(None)))
+    return labelled(game, undominated_outcomes(Payoffs(game), Clock(None)))
 
 
-def undominated_outcomes(payoffs: Sequence[Whole], clock: Clock) -> list[Profile]:
-    points = np.array([ranks(each.table).ravel() for each in payoffs])
+def undominated_outcomes(payoffs: Payoffs, clock: Clock) -> list[Profile]:
+    points = np.array([each.ravel() for each in payoffs.ranks])
     order = np.lexsort(points[::-1])[::-1]
     points = points[:, order]
     is_new = np.append(True, np.diff(points).any(axis=0))
     optimal = np.empty(len(order), bool)
     optimal[order] = _unbeaten(points[1:, is_new], clock)[is_new.cumsum() - 1]
-    return profiles(optimal.reshape(payoffs[0].table.shape))
+    return profiles(optimal.reshape(payoffs.game.shape))
 
 
 def _unbeaten(points: NDArray[np.int64], clock: Clock) -> NDArray[np.bool_]:

@@ -17,13 +17,8 @@ from gtsolve.analysis.found import Equilibria
 from gtsolve.analysis.kinds import Kind, find_kind
 from gtsolve.analysis.nash import find_equilibria, timer
 from gtsolve.analysis.pareto import undominated_outcomes
-from gtsolve.analysis.payoffs import (
-    labelled,
-    mutual_best_replies,
-    require_stage_game,
-    whole_payoffs,
-)
-from gtsolve.analysis.security import SecurityLevel, security_level
+from gtsolve.analysis.payoffs import Payoffs, labelled
+from gtsolve.analysis.security import SecurityLevel, find_security_levels
 from gtsolve.games import StageGame
 from gtsolve.games.inputs import Labels
 
@@ -38,18 +33,20 @@ def analyse(game: StageGame, time_limit: float | None = None) -> "Analysis":
     >>> analyse(StageGame([[[3, 0], [5, 1]], [[3, 5], [0, 1]]])).pure_equilibria
     [(1, 1)]
     """
-    require_stage_game(game)
+    payoffs = Payoffs(game)
+    security = pareto = None
     with timer(game, time_limit) as clock:
-        payoffs = whole_payoffs(game)
-        security = [security_level(each, player, clock) for player, each in enumerate(payoffs)]
-        pareto = None
+        with suppress(Stopped):
+            security = find_security_levels(payoffs, clock.allow(1 / 2))
         with suppress(Stopped):
             pareto = labelled(game, undominated_outcomes(payoffs, clock.allow(1 / 4)))
-        strict = remove_dominated(game, payoffs, False, True, clock.allow(1 / 4))
-        weak = remove_dominated(game, payoffs, True, True, clock.allow(1 / 4))
-        kind = find_kind(game, payoffs, clock.allow(1 / 4))
-        found = find_equilibria(game, payoffs, clock.allow(1))
-    pure = labelled(game, mutual_best_replies(payoffs))
+        strict, weak = (
+            remove_dominated(payoffs, weak, mixtures=True, clock=clock.allow(1 / 4))
+            for weak in (False, True)
+        )
+        kind = find_kind(payoffs, clock.allow(1 / 4))
+        found = find_equilibria(payoffs, clock.allow(1))
+    pure = labelled(game, payoffs.mutual_best_replies())
     return Analysis(game, kind, found, pure, security, pareto, strict, weak)
 
 
@@ -61,9 +58,9 @@ class Analysis:
     kind: Kind
     equilibria: Equilibria
     pure_equilibria: list[Labels]
-    security_levels: list[SecurityLevel]
+    security_levels: list[SecurityLevel] | None
     pareto_optimal: list[Labels] | None
-    """None if time ran out."""
+    """Each of these two is None if time ran out."""
     strict_dominance: Dominance
     weak_dominance: Dominance
 
@@ -90,34 +87,28 @@ class Analysis:
                 for each in component
             ],
             "pure_equilibria": self.pure_equilibria,
-            "security_levels": [level._asdict() for level in self.security_levels],
+            "security_levels": [each._asdict() for each in self.security_levels or ()] or None,
             "pareto_optimal": self.pareto_optimal,
             "strict_dominance": _dominance_data(self.strict_dominance),
             "weak_dominance": _dominance_data(self.weak_dominance),
         }
 
     def _sections(self) -> Iterator[text.Printable]:
-        game = self.game
+        game, payoffs = self.game, Payoffs(self.game)
         size = "x".join(map(str, game.shape))
         title = f"{game.title or 'Game'} ({size}): {_describe(self.kind, game.n_players)}"
         yield _Section(title, [[line] for line in _notes(game, self.kind)])
-        yield _payoff_table(game)
+        yield _payoff_table(payoffs)
         yield self.equilibria
         if game.n_players == 2:
-            yield _outcomes(game, "Pure equilibria", self.pure_equilibria)
-        levels = [
-            (player, wording.number(value), wording.mixture(actions, strategy))
-            for player, actions, (value, strategy) in zip(
-                game.players, game.actions, self.security_levels
-            )
-        ]
-        yield _Section("Security levels", [("player", "can ensure", "by playing"), *levels])
+            yield _outcomes(payoffs, "Pure equilibria", self.pure_equilibria)
+        yield _security(game, self.security_levels)
         if self.pareto_optimal is None:
             yield _Section("Pareto-optimal outcomes: not found in time", [])
         elif len(self.pareto_optimal) == game.payoffs[0].size:
             yield _Section("Pareto-optimal outcomes: all", [])
         else:
-            yield _outcomes(game, "Pareto-optimal outcomes", self.pareto_optimal)
+            yield _outcomes(payoffs, "Pareto-optimal outcomes", self.pareto_optimal)
         yield self.strict_dominance
         yield self.weak_dominance
 
@@ -158,15 +149,17 @@ def _notes(game: StageGame, kind: Kind) -> Iterator[str]:
         if kind.zero_sum:
             yield f"The game is zero-sum: {column} gets minus what {row} gets."
     if kind.constant_sum and game.n_players > 1:
-        yield f"In every outcome the payoffs add up to {wording.number(kind.constant_sum)}."
+        yield f"In every outcome the payoffs add up to {wording.payoff(kind.constant_sum)}."
 
 
-def _payoff_table(game: StageGame) -> _Section:
+def _payoff_table(payoffs: Payoffs) -> _Section:
+    game = payoffs.game
+
     def cell(*profile: int) -> str:
         marked = []
-        for player, table in enumerate(game.exact):
+        for player, (table, paid) in enumerate(zip(payoffs.values, payoffs.at(profile))):
             choices = table[(*profile[:player], slice(None), *profile[player + 1 :])]
-            marked.append(wording.number(table[profile]) + "*" * (table[profile] == max(choices)))
+            marked.append(wording.payoff(paid) + "*" * bool(table[profile] == choices.max()))
         return ", ".join(marked)
 
     rows: list[Sequence[Any]]
@@ -183,16 +176,27 @@ def _payoff_table(game: StageGame) -> _Section:
     return _Section(f"Payoffs{', in part' * is_cut} (* marks a best response)", rows)
 
 
-def _outcomes(game: StageGame, name: str, outcomes: list[Labels]) -> _Section:
+def _outcomes(payoffs: Payoffs, name: str, outcomes: list[Labels]) -> _Section:
+    game = payoffs.game
     rows: list[Sequence[Any]] = []
     for labels in outcomes[:_ACTIONS_SHOWN]:
-        payoffs = [table[tuple(map(tuple.index, game.actions, labels))] for table in game.exact]
-        rows.append((*labels, wording.outcome(map(wording.number, payoffs))))
+        paid = payoffs.at(tuple(map(tuple.index, game.actions, labels)))
+        rows.append((*labels, wording.outcome(map(wording.payoff, paid))))
     if len(outcomes) > len(rows):
         rows.append((f"and {len(outcomes) - len(rows):,} more", *[""] * game.n_players))
     return _Section(
         f"{name}: {len(outcomes) or 'none'}", rows and [(*game.players, "payoffs"), *rows]
     )
+
+
+def _security(game: StageGame, levels: list[SecurityLevel] | None) -> _Section:
+    if levels is None:
+        return _Section("Security levels: not found in time", [])
+    rows = [
+        (player, wording.payoff(value), wording.mixture(actions, strategy))
+        for player, actions, (value, strategy) in zip(game.players, game.actions, levels)
+    ]
+    return _Section("Security levels", [("player", "can ensure", "by playing"), *rows])
 
 
 def _dominance_data(dominance: Dominance) -> dict[str, Any]:

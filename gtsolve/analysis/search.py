@@ -4,8 +4,8 @@ These are `P = {x >= 0: x B <= 1}` and `Q = {y >= 0: A y <= 1}`, with no payoff 
 visits each vertex `x` of `P`. Its partners are the vertices of the face of `Q` on which `y` uses
 only best replies to `x`, and every action of `x` is a best reply to `y`.
 
-A job is a basis of `P` and a basis of that face. Each is worked from the payoffs afresh, so errors
-do not build up, and a job that floats leave in doubt can be done again in integers on its own.
+A job is a basis of `P` and a basis of that face. Floats work each from the payoffs afresh, so
+errors do not build up. A job that they leave in doubt is done again in integers.
 """
 
 from collections.abc import Iterator, Sequence
@@ -29,7 +29,7 @@ from gtsolve.analysis.tableau import (
 )
 from gtsolve.native import Bools, IntMatrix, Struct, compiled, helper
 
-Payoffs = Sequence[Sequence[int]]
+Constraints = Sequence[Sequence[int]]
 
 _OWN, _PARTNER = 0, 1
 _NOTHING, _FOUND, _IN_DOUBT = range(3)
@@ -56,6 +56,8 @@ class Search(Struct):
     """If so, only the vertices of `P` that ensure the game's value can have partners."""
     seeks_ties: bool
     """Whether to look for a vertex of `P` with too many best replies, in place of equilibria."""
+    usable: Bools
+    """The actions that span the part of `P` being searched."""
     job: IntMatrix
     played: Bools
     inferior: Bools
@@ -68,14 +70,14 @@ def is_small(rows: int, columns: int) -> bool:
 
 
 def vertex_pairs(
-    own: Payoffs, partner: Payoffs, zero_sum: bool, clock: Clock
+    own: Constraints, partner: Constraints, zero_sum: bool, clock: Clock
 ) -> Iterator[tuple[Vertex, Vertex]]:
     """The extreme equilibria, where `P` has the constraints `own` and `Q` those of `partner`."""
     for first, second in _finds(own, partner, clock, zero_sum=zero_sum):
         yield _vertex(first), _vertex(second)
 
 
-def has_ties(own: Payoffs, clock: Clock) -> bool:
+def has_ties(own: Constraints, clock: Clock) -> bool:
     """Whether some mixture of `k` actions has more than `k` best replies.
 
     It raises `Stopped` on a polytope with too many vertices to see them all.
@@ -89,23 +91,27 @@ def _vertex(tableau: Tableau) -> Vertex:
 
 
 def _finds(
-    own: Payoffs, partner: Payoffs, clock: Clock, effort: float = inf, **aim: bool
+    own: Constraints, partner: Constraints, clock: Clock, effort: float = inf, **aim: bool
 ) -> Iterator[tuple[Tableau, Tableau]]:
     """Run the search, and pause at each find with the tableaux that show it."""
     replies, actions = len(own), len(own[0])
     places, most_children = 2 * min(actions, replies) + 2, actions + replies
     search = Search(
         jobs=np.zeros((2 * most_children, 2, places), np.int64),
-        pending=1,
         job=np.zeros((2, places), np.int64),
+        usable=np.ones(actions, bool),
         played=np.zeros(actions, bool),
         inferior=np.zeros(replies, bool),
         **aim,
     )
     exact = exact_tableau(own, clock), exact_tableau(partner, clock)
     rounded = () if is_small(actions, replies) else tuple(map(rounded_tableau, (own, partner)))
-    while search.pending:
+    parts = [search.usable] if search.zero_sum else _parts(own)
+    while search.pending or parts:
         clock.check()
+        if not search.pending:
+            search.usable, search.jobs[0], search.pending = parts.pop(), NONE, 1
+            exact[_OWN].is_reusable, last_basis = False, None
         visited = search.visited
         if visited > effort:
             raise Stopped
@@ -115,11 +121,23 @@ def _finds(
         if rounded:
             outcome = clock.call(_visit_many, search, *rounded, 1 + _SLICE // (actions * replies))
         if outcome == _IN_DOUBT:
-            outcome, tableaux = _visit(search, *exact), exact
+            basis = search.jobs[search.pending - 1, _OWN].tobytes()
+            exact[_PARTNER].is_reusable &= basis == last_basis
+            outcome, tableaux, last_basis = _visit(search, *exact), exact, basis
             effort -= _EXACT_COST
         clock.advance(search.visited - visited)
         if outcome == _FOUND:
             yield tableaux[_OWN], tableaux[_PARTNER]
+
+
+def _parts(own: Constraints) -> list[Bools]:
+    """Sets of actions such that each vertex of `P` uses only those of one set.
+
+    An action that leaves the other player indifferent is the apex of a pyramid over the rest of
+    `P`. Searched with the rest, it would have a basis for each vertex there, and every one a tie.
+    """
+    is_apex = np.array([min(column) == max(column) for column in zip(*own)])
+    return [*(np.arange(len(is_apex)) == apex for apex in np.flatnonzero(is_apex)), ~is_apex]
 
 
 @compiled
@@ -155,12 +173,14 @@ def _visit(search: Search, own: Tableau, partner: Tableau) -> int:
 @helper
 def _visit_own(search: Search, own: Tableau) -> bool:
     """Go to the job's basis of `P`, and say whether its vertex deserves a closer look."""
-    _fill_own(own)
-    if search.zero_sum:
-        simplex.maximise(own)
-        simplex.root_on_optimal_face(own)
-    else:
-        aim_here(own)
+    if not own.is_reusable:
+        _fill_own(search, own)
+        if search.zero_sum:
+            simplex.maximise(own)
+            simplex.root_on_optimal_face(own)
+        else:
+            aim_here(own)
+        own.is_reusable = not own.rounded
     if not simplex.move_to(own, search.job[_OWN]):
         return False
     if not search.job[_PARTNER].any():
@@ -185,11 +205,15 @@ def _visit_own(search: Search, own: Tableau) -> bool:
 @helper
 def _visit_partner(search: Search, partner: Tableau) -> bool:
     """Go to the job's basis of the face of `Q`, and say whether it is a new vertex there."""
-    _fill_partner(search, partner)
-    simplex.maximise(partner)
-    if partner.in_doubt or partner.entries[COSTS][BOUNDS] < 0:
-        return False
-    simplex.root_on_optimal_face(partner)
+    if not partner.is_reusable:
+        if _plays_in_vain(search, partner):
+            return False
+        _fill_partner(search, partner)
+        simplex.maximise(partner)
+        if partner.in_doubt or partner.entries[COSTS][BOUNDS] < 0:
+            return False
+        simplex.root_on_optimal_face(partner)
+        partner.is_reusable = not partner.rounded
     if not simplex.move_to(partner, search.job[_PARTNER]):
         return False
     _push_children(search, partner, _PARTNER)
@@ -197,38 +221,56 @@ def _visit_partner(search: Search, partner: Tableau) -> bool:
 
 
 @helper
-def _fill_own(own: Tableau) -> None:
+def _plays_in_vain(search: Search, partner: Tableau) -> bool:
+    """Whether a played action earns nothing against any best reply, as sparse games often have."""
+    played, inferior = search.played, search.inferior
+    for action in range(len(played)):
+        if played[action]:
+            for reply, payoff in enumerate(partner.payoffs[action]):
+                if payoff > 0 and not inferior[reply]:
+                    break
+            else:
+                return True
+    return False
+
+
+@helper
+def _fill_own(search: Search, own: Tableau) -> None:
     """The program on `P` that maximises the total weight."""
-    entries, payoffs, actions = own.entries, own.payoffs, len(own.point)
-    entries[COSTS][BOUNDS] = 0
-    for action in range(actions):
-        entries[COSTS][action + 1], own.free[action + 1] = -1, action
-    for reply in range(len(payoffs)):
-        entries[reply + 1][BOUNDS] = 1
-        for action in range(actions):
-            entries[reply + 1][action + 1] = payoffs[reply][action]
-    simplex.start_at_origin(own, actions + 1)
+    width = _fill(own, search.usable, True)
+    for column in range(1, width):
+        own.entries[COSTS][column] = -1
+    simplex.start_at_origin(own, width)
 
 
 @helper
 def _fill_partner(search: Search, partner: Tableau) -> None:
     """The program on `Q` that minimises the slack of the played actions, using best replies."""
-    entries, payoffs, width = partner.entries, partner.payoffs, 1
-    costs = entries[COSTS]
-    costs[BOUNDS] = 0
-    for reply in range(len(search.inferior)):
-        if not search.inferior[reply]:
-            costs[width], partner.free[width] = 0, reply
-            width += 1
-    for action in range(len(payoffs)):
-        row = entries[action + 1]
-        row[BOUNDS] = 1
-        for column in range(1, width):
-            row[column] = payoffs[action][partner.free[column]]
+    width = _fill(partner, search.inferior, False)
+    costs = partner.entries[COSTS]
+    for action in range(len(search.played)):
         if search.played[action]:
+            row = partner.entries[action + 1]
             for column in range(width):
                 costs[column] -= row[column]
     simplex.start_at_origin(partner, width)
+
+
+@helper
+def _fill(tableau: Tableau, marks: Bools, wanted: bool) -> int:
+    """Enter the constraints on the actions with the wanted mark, at no cost, and give the width."""
+    entries, payoffs, free, width = tableau.entries, tableau.payoffs, tableau.free, 1
+    entries[COSTS][BOUNDS] = 0
+    for action in range(len(marks)):
+        if bool(marks[action]) == wanted:
+            entries[COSTS][width], free[width] = 0, action
+            width += 1
+    for reply in range(len(payoffs)):
+        row, given = entries[reply + 1], payoffs[reply]
+        row[BOUNDS] = 1
+        for column in range(1, width):
+            row[column] = given[free[column]]
+    return width
 
 
 @helper

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gtsolve.analysis.clock import Clock
-from gtsolve.analysis.payoffs import Whole, against_the_rest, pure_strategy, whole_payoffs
+from gtsolve.analysis.payoffs import Payoffs, against_the_rest, pure_strategy
 from gtsolve.analysis.simplex import solve_program
 from gtsolve.games import StageGame
+from gtsolve.games.stage import to_fractions
 from gtsolve.solving import Solution, solve_stage
 
 _EXACT_WORK = 20_000_000  # as in a table of 28x28, which takes about a second with 17 digits
@@ -29,23 +30,26 @@ def security_levels(game: StageGame) -> list[SecurityLevel]:
     >>> security_levels(StageGame.zero_sum([[3, -1], [-2, 1]]))[0].value
     Fraction(1, 7)
     """
-    payoffs = whole_payoffs(game)
-    return [security_level(each, player, Clock(None)) for player, each in enumerate(payoffs)]
+    return find_security_levels(Payoffs(game), Clock(None))
 
 
-def security_level(payoffs: Whole, player: int, clock: Clock) -> SecurityLevel:
-    """Its size bounds the work, so it does not stop for the clock."""
-    table = against_the_rest(payoffs.table, player)
-    worst = table.min(axis=1)
-    if worst.max() == table.max(axis=0).min():
-        strategy = pure_strategy(worst.argmax(), len(table))
-        return SecurityLevel(payoffs.base + payoffs.unit * worst.max(), strategy)
-    if table.size <= _EXACT_SIZE and table.size * min(table.shape) ** 3 <= _EXACT_WORK:
-        level, strategy = exact_maximin(table, Clock(None))
-        return SecurityLevel(payoffs.base + payoffs.unit * level, strategy)
-    solution = clock.call(rounded_maximin, table)
-    level = Fraction(solution.values[0]) * table.max()
-    return SecurityLevel(float(payoffs.base + payoffs.unit * level), solution.strategies[0])
+def find_security_levels(payoffs: Payoffs, clock: Clock) -> list[SecurityLevel]:
+    return [_security_level(payoffs, player, clock) for player in range(len(payoffs.values))]
+
+
+def _security_level(payoffs: Payoffs, player: int, clock: Clock) -> SecurityLevel:
+    """Only a table too large for exact numbers stops for the clock."""
+    values = against_the_rest(payoffs.values[player], player)
+    worst = values.min(axis=1)
+    if worst.max() == values.max(axis=0).min():
+        return SecurityLevel(to_fractions(worst).max(), pure_strategy(worst.argmax(), len(values)))
+    if values.size <= _EXACT_SIZE and values.size * min(values.shape) ** 3 <= _EXACT_WORK:
+        table, base, unit = payoffs.whole(Clock(None))[player]
+        level, strategy = exact_maximin(against_the_rest(table, player), Clock(None))
+        return SecurityLevel(base + unit * level, strategy)
+    clock.check()
+    solution = clock.call(rounded_maximin, values)
+    return SecurityLevel(float(solution.values[0]), solution.strategies[0])
 
 
 def exact_maximin(table: NDArray[np.object_], clock: Clock) -> tuple[Fraction, NDArray[Any]]:
@@ -57,7 +61,5 @@ def exact_maximin(table: NDArray[np.object_], clock: Clock) -> tuple[Fraction, N
     return level, np.array(strategy)
 
 
-def rounded_maximin(table: NDArray[np.object_]) -> Solution:
-    """The zero-sum game of a table of integers, divided by the largest, solved in floats."""
-    scaled = (table / (abs(table).max() or 1)).astype(float)
-    return solve_stage(StageGame.zero_sum(scaled), "gtsolve/maximin")
+def rounded_maximin(table: NDArray[Any]) -> Solution:
+    return solve_stage(StageGame.zero_sum(table.astype(float)), "gtsolve/maximin")

@@ -103,14 +103,17 @@ def root_on_optimal_face(tableau: Tableau) -> None:
 
 @helper
 def move_to(tableau: Tableau, basis: Ints) -> bool:
-    """Pivot from the root to `basis`, and say whether the signs there are certain."""
-    height, entries = tableau.height, tableau.entries
+    """Pivot to `basis`, and say whether the signs there are certain."""
+    entries, is_wanted = tableau.entries, tableau.spare
+    for variable in range(len(is_wanted)):
+        is_wanted[variable] = variable < tableau.height
     for variable in basis:
-        if variable > height and not tableau.in_doubt:
-            column, best = variable - height, NONE
-            for row in basis:
-                leaves = NONE < row < height and tableau.basic[row] == row
-                if leaves and (
+        is_wanted[variable] = variable > tableau.height
+    for column in range(1, tableau.width):
+        if is_wanted[tableau.free[column]] and not tableau.in_doubt:
+            best = NONE
+            for row in range(1, tableau.height):
+                if not is_wanted[tableau.basic[row]] and (
                     best == NONE or abs(entries[row][column]) > abs(entries[best][column])
                 ):
                     best = row

@@ -40,6 +40,8 @@ class Tableau(Struct):
     actions: Ints
     """By variable: `a` for the weight of action `a`, or `~a` for the slack of the reply `a`."""
     spare: Ints
+    is_reusable: bool
+    """Whether the next job can pivot on from here. In floats, errors would build up."""
 
     payoffs: Matrix
     """The coefficients that the tableau is filled from, by reply and action."""
@@ -66,6 +68,7 @@ def exact_tableau(payoffs: Sequence[Sequence[int]], clock: Clock) -> Tableau:
         spare=[0] * (height + width),
         payoffs=payoffs,
         point=[0] * (width - 1),
+        is_reusable=False,
         rounded=False,
         in_doubt=False,
         check_clock=clock.check,

@@ -58,9 +58,10 @@ def _draw_payoffs(axes: Any, analysis: Analysis) -> None:
     entries = [(outcomes, "Pure outcomes"), (feasible, "Feasible by lottery")]
     entries += [(efficient, "Pareto frontier"), *_draw_correlated(axes, game)]
     entries += _draw_nash(axes, analysis.equilibria)
-    row, column = (float(level.value) for level in analysis.security_levels)
-    axes.axvline(row, color=GREY, ls=":", lw=1)
-    entries.append((axes.axhline(column, color=GREY, ls=":", lw=1), "Security levels"))
+    if analysis.security_levels is not None:
+        row, column = (float(level.value) for level in analysis.security_levels)
+        axes.axvline(row, color=GREY, ls=":", lw=1)
+        entries.append((axes.axhline(column, color=GREY, ls=":", lw=1), "Security levels"))
     if game.payoffs[0].size <= _MOST_NAMED:
         _name_outcomes(axes, game)
     axes.margins(0.16, 0.2)
@@ -99,7 +100,7 @@ def _name_outcomes(axes: Any, game: StageGame) -> None:
     """Each name goes on the side of its point that faces away from the middle."""
     names: dict[tuple[float, ...], list[str]] = {}
     for cell in np.ndindex(game.shape):
-        labels = (plain(labels[action], 14) for labels, action in zip(game.actions, cell))
+        labels = (plain(wording.name(each[action]), 14) for each, action in zip(game.actions, cell))
         names.setdefault(tuple(game.payoffs[:, *cell]), []).append(wording.outcome(labels))
     middle = game.payoffs[1].mean()
     for point, shared in names.items():
@@ -135,7 +136,7 @@ def _draw_best_responses(axes: Any, found: Equilibria) -> None:
     for player, axis in enumerate((axes.xaxis, axes.yaxis)):
         inner = {each for each in chances[player] if 0.04 < each < 0.96}
         ticks = sorted({Fraction(0), Fraction(1), *inner})
-        axis.set_ticks(list(map(float, ticks)), list(map(wording.number, ticks)))
+        axis.set_ticks(list(map(float, ticks)), list(map(wording.chance, ticks)))
         name, action = plain(game.players[player], 20), plain(game.actions[player][0], 20)
         axis.set_label_text(f"Probability that {name} plays {action}")
     axes.set(title="Best responses", xlim=(-0.06, 1.06), ylim=(-0.06, 1.06))

@@ -119,6 +119,23 @@ def test_floats_with_error_bounds_find_what_integers_find(values, density, monke
     assert compiled == listed(gt.equilibria(game))
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_actions_that_leave_the_other_indifferent_agree_with_brute_force(arithmetic, seed):
+    payoffs = np.random.default_rng(seed).integers(9, size=(2, 5, 5))
+    payoffs[1, :2] = payoffs[0, :, 0] = 4
+    check_against_brute_force(payoffs)
+
+
+def test_a_time_limit_cuts_short_making_a_large_game_exact():
+    payoffs = np.random.default_rng(0).random((2, 200, 200))
+    payoffs[:, 3, 5] = 1.1
+    game = gt.StageGame(payoffs)
+    found, report = gt.equilibria(game, time_limit=0), gt.analyse(game, time_limit=0)
+    assert [Fraction(11, 10)] * 2 in [list(each.values) for each in found]
+    assert "Security levels: not found in time" in repr(report)
+    assert "exact" not in vars(game)
+
+
 def test_a_coordination_game_has_an_equilibrium_for_each_set_of_actions():
     found = gt.equilibria(gt.StageGame([np.diag(range(1, 10))] * 2))
     assert len(found) == len(found.components) == 2**9 - 1

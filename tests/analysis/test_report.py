@@ -117,3 +117,15 @@ def test_a_report_on_a_large_game_is_short_and_admits_what_it_lacks():
     assert not report.strict_dominance.complete
     assert report.kind.degenerate is None
     assert len(repr(report).splitlines()) < 80
+
+
+def test_payoffs_that_were_typed_as_decimals_are_shown_so():
+    report = repr(gt.analyse(gt.StageGame.zero_sum([[1.5, 0], [0, 4.5]])))
+    assert "1.5*, -1.5" in report
+    assert "3/4 [0] + 1/4 [1]  (1.125, -1.125)" in report
+
+
+def test_fractions_that_round_to_one_float_keep_their_order():
+    tiny = Fraction(1, 10**30)
+    game = gt.StageGame([[[1 + tiny, 1, 1 + tiny, 1 - tiny]], [[1, 1, 1, 1 + tiny]]])
+    assert pareto_optimal(game) == [(0, 0), (0, 2), (0, 3)]

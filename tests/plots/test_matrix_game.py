@@ -46,3 +46,9 @@ def test_awkward_games_are_drawn(payoffs, tmp_path):
     figure = plot_analysis(gt.analyse(game, time_limit=0 if len(payoffs[0]) > 2 else None))
     save(figure, tmp_path / "game.png")
     assert len(figure.axes) == 1 + (game.shape == (2, 2))
+
+
+def test_numeric_labels_do_not_look_like_coordinates():
+    game = gt.StageGame([[[1, 2]], [[4, 3]]], actions=[["10"], ["20", "Out"]])
+    (axes,) = plot_analysis(gt.analyse(game)).axes
+    assert {each.get_text() for each in axes.texts} == {"([10], [20])", "([10], Out)"}
