@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from gtsolve.analysis.clock import Clock, Stopped
 from gtsolve.analysis.nash import is_degenerate
 from gtsolve.analysis.payoffs import Payoffs
 from gtsolve.games import StageGame
+from gtsolve.games.stage import to_fractions
 
 
 @dataclass(frozen=True)
@@ -45,17 +47,17 @@ def find_kind(payoffs: Payoffs, clock: Clock) -> Kind:
     if len(values) == 2:
         with suppress(Stopped):
             degenerate = is_degenerate(payoffs, clock)
-    total = _constant_sum(payoffs)
+    total = _constant_sum(values)
     return Kind(
         total == 0, total, bool((values == values[0]).all()), _is_symmetric(values), degenerate
     )
 
 
-def _constant_sum(payoffs: Payoffs) -> Fraction | None:
-    values = payoffs.values
+def _constant_sum(values: NDArray[Any]) -> Fraction | None:
     if len(values) == 2 and np.array_equal(values[0], -values[1]):
         return Fraction(0)
-    totals = (payoffs.at(profile).sum() for profile in np.ndindex(payoffs.game.shape))
+    exact_sum = cache(lambda *paid: to_fractions(np.array(paid)).sum())
+    totals = map(exact_sum, *(each.flat for each in values))
     first = next(totals)
     return first if all(total == first for total in totals) else None
 
