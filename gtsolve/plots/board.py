@@ -186,15 +186,15 @@ def _variants(game: StochasticGame, player: int, path: Sequence[int]) -> Iterato
 
 
 def _draw_move(canvas: Canvas, cell: Cell, move: Cell, chance: float, ink: str) -> None:
-    (row, column), (down, right) = cell, move
+    down, right = move
     if down or right:
         canvas.arrow(cell, move, 0.22 + 0.2 * chance, 0.015 + 0.045 * chance, ink)
-        # Each number lies clockwise of its arrow, so that the four of them never meet.
-        row, column = row + 0.3 * down + 0.14 * right, column + 0.3 * right - 0.19 * down
     else:
-        canvas.disc(row, column, 0.27, ink)
+        canvas.disc(*cell, 0.27, ink)
         ink = "white"
     if chance <= 1 - _LEAST_SHOWN:
+        # Each number lies clockwise of its arrow, so that the four of them never meet.
+        row, column = cell[0] + 0.3 * down + 0.14 * right, cell[1] + 0.3 * right - 0.19 * down
         canvas.write(row, column, f"{chance:.2f}".lstrip("0"), 0.12, color=ink)
 
 

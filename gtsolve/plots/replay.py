@@ -125,7 +125,7 @@ def _board_lines(game: StochasticGame, state: int) -> list[str]:
         (row, column): _terrain(board, (row, column), names) for row in rows for column in columns
     }
     for player, (row, column) in enumerate(board.positions[state].tolist()):
-        left, _, right = cells[row, column]
+        left, _, right = tuple(cells[row, column])
         has_ball = board.holder is not None and board.holder[state] == player
         cells[row, column] = left + names[player] + ("*" if has_ball else right)
     return ["".join(cells[row, column] for column in columns).rstrip() for row in rows]

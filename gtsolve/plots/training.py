@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from itertools import cycle, pairwise
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -74,7 +74,8 @@ class _Track(NamedTuple):
 def plot_probabilities(run: Run, state: Hashable | None = None) -> "Figure":
     """Each action's probability against the steps of training, with a panel for each player.
 
-    The run needs `Strategies(state)` among its metrics.
+    The run needs `Strategies(state)` among its metrics. Of many actions, only the seven that end
+    up likeliest get a colour and a name.
     """
     from matplotlib.ticker import EngFormatter
 
@@ -83,16 +84,14 @@ def plot_probabilities(run: Run, state: Hashable | None = None) -> "Figure":
     figure.suptitle(_title(run, state), fontweight="bold")
     marker = "o" if len(steps) == 1 else None
     for axes, track in zip(row, tracks):
-        lines = [
-            axes.plot(steps, chances, color=colour, marker=marker)[0]
-            for chances, colour in zip(track.chances.T, cycle(_COLOURS))
-        ]
+        lines = axes.plot(steps, track.chances, color=_LIGHT, marker=marker)
+        named = np.sort(np.argsort(-track.chances[-1], kind="stable")[: len(_COLOURS)])
+        for action, colour in zip(named, _COLOURS):
+            lines[action].set(color=colour, zorder=3)
         axes.set(title=f"{track.player} ({track.solver})", xlabel="steps", ylabel="probability")
         axes.set(xlim=(0, None), ylim=(-0.03, 1.03))
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        axes.grid(color=_LIGHT)
-        # Colours repeat after that many, so only the actions that end up likeliest are named.
-        named = np.sort(np.argsort(-track.chances[-1], kind="stable")[: len(_COLOURS)])
+        axes.grid(alpha=0.25)
         legend(axes, [(lines[each], track.actions[each]) for each in named], columns=4)
     return figure
 
