@@ -29,7 +29,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
 def agent(text: str, given: argparse.Namespace) -> Agent:
     """`solver:option=value,...`, whose own settings come before those given for all agents."""
     name, options = arguments.named(text)
-    if strays := {"solver", "observe", "knowledge"} & set(options):
+    if strays := {"self", "solver", "observe", "knowledge"} & set(options):
         raise InputError(f"{strays.pop()} can only be set from Python.")
     return Agent(name, **(_typed(given, _AGENT_SETTINGS) | options))
 

@@ -58,7 +58,10 @@ def value(text: str) -> Any:
     try:
         if bracket and kind in _SCHEDULES:
             call: Any = ast.parse(text, mode="eval").body
-            keywords = {each.arg: value(ast.unparse(each.value)) for each in call.keywords}
+            keywords = {
+                each.arg: value(ast.unparse(each.value).replace(" - ", "-"))
+                for each in call.keywords
+            }
             return getattr(gt.Schedule, kind)(*map(ast.literal_eval, call.args), **keywords)
         return ast.literal_eval(text)
     except (ValueError, SyntaxError, TypeError, AttributeError) as error:

@@ -19,16 +19,17 @@ Step = Callable[[Any, tuple[Any, ...]], Iterable[tuple[Any, Any, Any]]]
 Mask = NDArray[np.bool_]
 
 
-def state_mask(given: Any, states: int, name: str = "terminal") -> Mask:
+def state_mask(given: Any, states: int) -> Mask:
     """A boolean for each state, from booleans or from a list of indices."""
     mask = np.zeros(states, bool)
     chosen = np.array(list(given) if isinstance(given, set) else [] if given is None else given)
-    if chosen.dtype == bool and chosen.shape == mask.shape:
-        return chosen
+    # As indices, a 0 or 1 for every state would repeat themselves or name all the states.
+    if chosen.shape == mask.shape and np.isin(chosen, (0, 1)).all():
+        return chosen.astype(bool)
     if chosen.size:
         if chosen.dtype.kind not in "iu" or chosen.min() < 0 or chosen.max() >= states:
             raise InputError(
-                f"{name} must give states by index, from 0 to {states - 1}: {given!r}."
+                f"terminal must give states by index, from 0 to {states - 1}: {given!r}."
             )
         mask[chosen] = True
     return mask

@@ -46,6 +46,8 @@ class Simulator:
                 f"A {type(environment).__name__} is neither a game nor an environment: "
                 f"it has no {' or '.join(lacks)}."
             )
+        if isinstance(environment, type):
+            raise InputError(f"Give an instance of {environment.__name__}, not the class.")
         if not isinstance(environment.actions, Sequence) or not environment.actions:
             raise InputError("An environment's actions need one entry for each player.")
         self.environment = environment
@@ -61,7 +63,15 @@ class Simulator:
         self._all = tuple(tuple(range(size)) for size in self.shape)
 
     def reset(self, rng: np.random.Generator) -> Hashable:
-        return self._hashable(self.environment.reset(rng), "reset")
+        try:
+            state = self.environment.reset(rng)
+        except TypeError as error:
+            if (
+                error.__traceback__ and error.__traceback__.tb_next
+            ):  # raised inside, not by the call
+                raise
+            raise InputError(f"{self.title}.reset must take a random generator: {error}") from None
+        return self._hashable(state, "reset")
 
     def step(self, actions: tuple[Any, ...]) -> StepResult:
         result = self.environment.step(actions)
@@ -74,6 +84,8 @@ class Simulator:
                 f"{self.title}.step({actions}) gave {result!r}, not "
                 f"(state, rewards, terminated, truncated): {error}."
             ) from None
+        if self.is_zero_sum and abs(sum(paid)) > 1e-12 * abs(paid[0]):
+            raise InputError(f"{self.title} says that it is zero-sum, but paid {paid}.")
         return self._hashable(state, "step"), paid, *ends
 
     def legal(self, state: Hashable) -> tuple[tuple[int, ...], ...]:

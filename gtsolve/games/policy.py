@@ -1,6 +1,7 @@
 """What every player does in every state."""
 
 from collections.abc import Hashable, Sequence
+from functools import cached_property
 from itertools import compress
 from typing import Any, Self
 
@@ -92,13 +93,17 @@ class Policy(text.Printable):
 
     def at(self, state: Hashable, step: int = 0) -> tuple[dict[Hashable, float], ...]:
         """Each player's probabilities in a state, by label."""
-        index = state_index(self.states, state)
+        index = self._row_of[state] if state in self._row_of else state_index(self.states, state)
         if self.horizon and step not in range(self.horizon):
             raise InputError(f"step must be from 0 to {self.horizon - 1}, not {step!r}.")
         return tuple(
             dict(zip(labels, (each[step] if self.horizon else each)[index].tolist()))
             for labels, each in zip(self.actions, self.strategies)
         )
+
+    @cached_property
+    def _row_of(self) -> dict[Hashable, int]:
+        return {state: row for row, state in enumerate(self.states)}
 
     def _reordered(self, game: StochasticGame) -> Sequence[NDArray[np.float64]]:
         """The strategies in the game's order of states and actions, matched by label."""
@@ -114,7 +119,7 @@ class Policy(text.Printable):
     def _row_order(self, game: StochasticGame) -> list[int] | None:
         if self._by_position or self.states is game.states or [*self.states] == [*game.states]:
             return None
-        rows = {state: row for row, state in enumerate(self.states)}
+        rows = self._row_of
         live = compress(game.states, ~game.terminal)
         if missing := [state for state in live if state not in rows]:
             if self.states == range(game.n_states):

@@ -80,6 +80,10 @@ class StageGame(text.Printable):
         """Whether the players' payoffs have the same total in every outcome, up to rounding."""
         return is_constant_sum(self.payoffs.reshape(self.n_players, -1))
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        inputs.frozen(self.payoffs)  # pickling forgets that it is read-only
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, StageGame):
             return NotImplemented

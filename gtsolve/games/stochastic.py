@@ -100,7 +100,7 @@ class StochasticGame:
 
         `rewards` may have a last axis for s' too. `legal` has booleans of shape (states, actions)
         for each player, and `terminal` lists the states, by index or as booleans, where the game
-        is over; entries for either are ignored. `details` are as for the constructor.
+        is over; entries for either must be finite, but are ignored. `details` are as for the constructor.
         """
         dynamics, masks, ends = building.from_arrays(rewards, transitions, legal, terminal)
         return cls(dynamics, masks, discount=discount, terminal=ends, **details)
@@ -182,6 +182,21 @@ class StochasticGame:
             for after, chance, rewards in zip(*(part[span].tolist() for part in self.dynamics[1:]))
         ]
 
+    def successors(self) -> Any:
+        """A sparse matrix with an entry for each pair of states of which one can follow the other.
+
+        The end of the game counts as one more state, numbered last.
+        """
+        from scipy.sparse import csr_array
+
+        dynamics, size = self.dynamics, self.n_states + 1
+        starts = np.append(dynamics.outcome_start[self.cell_start], len(dynamics.next_state))
+        entries = (dynamics.probability > 0, dynamics.next_state % size, starts)
+        moves = csr_array(entries, shape=(size, size))
+        moves.sum_duplicates()
+        moves.eliminate_zeros()
+        return moves
+
     def describe_cell(self, cell: int) -> str:
         """A cell's state and actions by label, for messages."""
         index = int(np.searchsorted(self.cell_start, cell, side="right")) - 1
@@ -224,7 +239,9 @@ class StochasticGame:
         if isinstance(start, str):
             start = self.index(start)
         if isinstance(start, Real):
-            start = building.state_mask([start], self.n_states, "start")
+            if start not in range(self.n_states):
+                raise InputError(f"start must give a state by index, from 0 to {self.n_states - 1}.")
+            start = np.arange(self.n_states) == start
         if inputs.numbers(start, "start").shape != (self.n_states,):
             raise InputError(f"start needs a probability for each of the {self.n_states} states.")
         return inputs.distributions(start, "start")

@@ -31,6 +31,8 @@ class Transitions:
         actions: Sequence[int | Sequence[Hashable]] | None = None,
         players: Sequence[str] | None = None,
     ) -> None:
+        if not isinstance(steps, Iterable):
+            raise InputError(f"A batch is a list of transitions, not {steps!r}.")
         self.steps = tuple(_transition(step, number) for number, step in enumerate(steps))
         if not self.steps:
             raise InputError("The batch of transitions is empty.")

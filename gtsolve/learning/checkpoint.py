@@ -1,5 +1,6 @@
 """All that changes in a run, as nested dicts and lists of numbers, labels and arrays."""
 
+from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
 
@@ -7,10 +8,12 @@ import numpy as np
 
 from gtsolve.errors import InputError
 from gtsolve.games import END
+from gtsolve.learning.history import Metrics
 from gtsolve.learning.knowledge import arrays_in_use
 from gtsolve.learning.learner import Learner
 from gtsolve.learning.run import Run
 from gtsolve.learning.sources import BatchSource, DiscoveredSource, SimulatorSource, Source
+from gtsolve.learning.training import Training
 from gtsolve.solving.rows import MIXED
 from gtsolve.solving.views import actions_in_view
 
@@ -56,6 +59,13 @@ def restore(run: Run, state: dict[str, Any]) -> None:
         _restore_learner(learner, stored, loop_watches=loop.patience != 0)
     run.recorder.totals, run.recorder.measured = deepcopy((state["totals"], state["measured"]))
     run.stopped, run.seconds = state["stopped"], state["seconds"]
+
+
+def reopen(blank: Callable[[], Training], metrics: Metrics, state: dict[str, Any]) -> Run:
+    """A copy of a run, for `copy` and `pickle`."""
+    run = Run(blank(), metrics)
+    restore(run, state)
+    return run
 
 
 def _capture_source(source: Source) -> dict[str, Any]:

@@ -36,7 +36,7 @@ class History:
         """Add a line, unless no step was played. After Ctrl-C there is no time to `measure`."""
         if self._loop.step == (self.totals["step"] or [0])[-1] or (self.metrics and not measure):
             return
-        values = [np.array(metric(run)) for metric in self.metrics.values()]
+        values = [_as_array(metric(run)) for metric in self.metrics.values()]
         for name, value in zip(self.metrics, values):
             self.measured[name].append(value)
         for name, totals in self.totals.items():
@@ -55,6 +55,13 @@ class History:
             "wins": added["wins"].reshape(-1, players) / episodes[:, None],
             "length": added["episode_steps"] / episodes,
         } | {name: _stacked(values) for name, values in self.measured.items()}
+
+
+def _as_array(value: Any) -> NDArray[Any]:
+    try:
+        return np.array(value)
+    except ValueError:  # parts of unequal shape, such as two players' strategies
+        return np.fromiter(value, object)
 
 
 def _stacked(values: list[NDArray[Any]]) -> NDArray[Any]:

@@ -17,7 +17,8 @@ from gtsolve.solving import View
 
 def write_q(agent: Agent, layout: Layout, added: slice) -> None:
     given, players = agent.initial_q, len(layout.table.shape)
-    if given.ndim == 0 and given == 0:
+    if given.ndim == 0:
+        layout.payoffs(added)[:] = given
         return
     shape = (added.stop - added.start, *layout.entry_shape)
     try:
@@ -28,9 +29,8 @@ def write_q(agent: Agent, layout: Layout, added: slice) -> None:
             f"{(players, *shape)} with the players first. A simulator takes one state at a time."
         ) from None
     payees = slice(None) if layout.view == View.FULL else slice(layout.owner, layout.owner + 1)
-    inputs.require_finite(
-        layout.write_q(added, dense[payees].swapaxes(0, 1)), "initial_q, flattened,"
-    )
+    layout.write_q(added, dense[payees].swapaxes(0, 1))
+    inputs.require_finite(layout.payoffs(added), "initial_q, flattened,")
 
 
 def write_policy(agent: Agent, layout: Layout, players: range, source: Source, new: States) -> None:
@@ -73,7 +73,13 @@ def _strategies(
 
 def _choice(policy: Any, state: Any, player: int, name: str) -> Any:
     if isinstance(policy, Policy):
-        return policy.at(state)[player]
+        try:
+            return policy.at(state)[player]
+        except InputError:
+            raise InputError(
+                f"{name} says nothing about the state {state!r}. To play where training has not "
+                "been, give the run or its agent, not its policy."
+            ) from None
     if callable(policy):
         return policy(state, player)
     if state not in policy:

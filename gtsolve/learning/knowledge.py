@@ -29,6 +29,8 @@ class Knowledge:
     steps: int
     keys: Sequence[Key]
     arrays: dict[str, NDArray[Any]]
+    player: int | None = None
+    """Whose payoffs these are, if they mean nothing in another seat."""
 
     @cached_property
     def row_of(self) -> dict[Key, int]:
@@ -46,7 +48,7 @@ class Knowledge:
         new |= {"payoffs": -old["payoffs"][transposed], "visits": old["visits"][transposed]}
         new |= {"values": -old["values"], "memory_start": np.zeros_like(old["memory_start"])}
         keys = [(observation, legal[::-1]) for observation, legal in self.keys]
-        return replace(self, keys=keys, arrays=old | new)
+        return replace(self, keys=keys, arrays=old | new, player=1)
 
     def including(self, older: "Knowledge | None") -> Self:
         """With the rows of `older` that are not here, which a run in between never came across."""

@@ -67,12 +67,15 @@ class Layout:
         dense[legal] = packed[self._in_use(slice(size), seat)]
         return dense
 
-    def write_q(self, added: slice, dense: NDArray[np.float64]) -> NDArray[np.float64]:
-        """Fill rows from `dense[row, payee, *entry_shape]`, and return what was written."""
-        rows, payees = self.table.rows, dense.shape[1]
-        first, stop = rows.cell_start[[added.start, added.stop]] * payees
-        rows.payoffs[first:stop] = self._in_view_order(dense)[self._cells(added, payees)]
+    def payoffs(self, span: slice) -> NDArray[np.float64]:
+        """The flat Q of some rows, as a view."""
+        rows = self.table.rows
+        first, stop = rows.cell_start[[span.start, span.stop]] * rows.values.shape[1]
         return rows.payoffs[first:stop]
+
+    def write_q(self, added: slice, dense: NDArray[np.float64]) -> None:
+        """Fill rows from `dense[row, payee, *entry_shape]`."""
+        self.payoffs(added)[:] = self._in_view_order(dense)[self._cells(added, dense.shape[1])]
 
     def write_strategies(self, added: slice, player: int, dense: NDArray[np.float64]) -> None:
         seat = self._seat(player)

@@ -1,8 +1,11 @@
 """`learn`: any solver on any game."""
 
 from collections.abc import Sequence
+from difflib import get_close_matches
+from inspect import signature
 from typing import Any
 
+from gtsolve.errors import unknown
 from gtsolve.games import Transitions
 from gtsolve.learning.agent import Agent
 from gtsolve.learning.history import Metrics
@@ -38,6 +41,7 @@ def learn(
     seed: fixes the result.
     discount: in place of the environment's own.
     episode_length: episodes are cut off after so many steps; the last state keeps its value.
+        By default, play is cut off only where it is trapped away from the start.
     random_starts: the chance that an episode starts in a uniformly random state. True is 1.
     episodes: stop sooner, once so many have ended.
     until_stable: stop sooner, once no probability has moved by 0.001 for so many steps.
@@ -51,6 +55,8 @@ def learn(
     >>> run.policy.strategies[0]
     array([[0.5, 0.5]])
     """
+    if settings:
+        _refuse_typos(settings)
     training = Training(
         environment,
         with_settings(agents, settings),
@@ -70,8 +76,21 @@ def learn(
 
 def with_settings(agents: Any, settings: dict[str, Any]) -> Agents:
     if isinstance(agents, list | tuple):
-        return [Agent.of(agent).replace(**settings) for agent in agents]
+        return [_with_settings(Agent.of(agent), settings) for agent in agents]
     return Agent.of(agents).replace(**settings)
+
+
+def _with_settings(agent: Agent, settings: dict[str, Any]) -> Agent:
+    """A policy for the learners to start from does not replace a fixed opponent's."""
+    return agent.replace(**(settings | {"policy": agent.policy} if agent.is_fixed else settings))
+
+
+def _refuse_typos(settings: dict[str, Any]) -> None:
+    """A misspelt argument would otherwise be reported as an option that the solver lacks."""
+    ours = [*signature(learn).parameters, *signature(Agent).parameters]
+    for name in settings:
+        if name not in ours and get_close_matches(name, ours, cutoff=0.85):
+            raise unknown("setting", name, ours)
 
 
 def _default_steps(training: Training, environment: Any) -> int:

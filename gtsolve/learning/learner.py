@@ -17,16 +17,26 @@ from gtsolve.learning.knowledge import Key, Knowledge, arrays_in_use
 from gtsolve.learning.layout import Layout
 from gtsolve.learning.loop import Seat, first_answers
 from gtsolve.learning.sources import Source, States
-from gtsolve.solving import Schedule
+from gtsolve.solving import Concept, Schedule, View
 from gtsolve.solving.table import Table, grown
+from gtsolve.solving.views import actions_in_view
 
 
 class Learner:
     """Plays for `players`: one of them, or all in self-play with a solver that answers for all."""
 
     def __init__(self, agent: Agent, players: range, source: Source) -> None:
+        agent = agent.suited_to(source.discounts[players].max())
         self.agent, self.players, self.source = agent, players, source
-        self.table = Table(agent.solver, players[0], tuple(map(len, source.actions)))
+        if agent.knowledge and agent.knowledge.player not in (None, players[0]):
+            raise InputError(
+                f"An agent that learned as player {agent.knowledge.player} cannot play as player "
+                f"{players[0]}, unless it was trained with an observe function that suits both."
+            )
+        widest = None
+        if source.game is not None:
+            widest = actions_in_view(agent.solver.view, players[0], source.game.action_counts).max()
+        self.table = Table(agent.solver, players[0], tuple(map(len, source.actions)), widest)
         self.layout = Layout(self.table)
         self.observations: Sequence[Hashable] = [] if agent.observe else source.states
         """What each row stands for."""
@@ -42,7 +52,9 @@ class Learner:
             players=len(players),
             learns=not agent.frozen,
             learning_rate=agent.learning_rate,
-            exploration=Schedule.constant(0) if agent.frozen else agent.exploration,
+            exploration=Schedule.constant(0)
+            if agent.frozen or agent.is_fixed
+            else agent.exploration,
             steps=agent.knowledge.steps if agent.knowledge else 0,
             settled=np.zeros((0, len(players), self.table.rows.strategies.shape[2])),
         )
@@ -75,7 +87,8 @@ class Learner:
         keys = [self._key(row) for row in range(self.table.size)]
         arrays = deepcopy(arrays_in_use(self.table.rows, self.table.size))
         solver = self.agent.solver
-        known = Knowledge(solver.name, solver.view, self.seat.steps, keys, arrays)
+        seat = None if self.agent.observe or solver.view == View.FULL else player
+        known = Knowledge(solver.name, solver.view, self.seat.steps, keys, arrays, seat)
         if self.layout.is_foe(player):
             return known.for_opponent()
         return known.including(self.agent.knowledge)
@@ -115,7 +128,10 @@ class Learner:
         if self.agent.knowledge is not None:
             fresh = self._recall(self.agent.knowledge, fresh)
         if not (self.agent.frozen and self.agent.policy is not None):
-            first_answers(self.table.rows, fresh)
+            # With equal payoffs throughout, uniform play is as good as any that a rule selects,
+            # and does not herd the players into one corner of a game that they do not know yet.
+            is_flat = self.agent.initial_q.ndim == 0 and self.agent.solver.concept != Concept.NONE
+            first_answers(self.table.rows, fresh, is_flat)
 
     def _recall(self, knowledge: Knowledge, fresh: NDArray[np.int64]) -> NDArray[np.int64]:
         """Fill the rows that the agent already knows, and return the others."""

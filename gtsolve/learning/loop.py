@@ -11,12 +11,26 @@ from numpy.random import Generator
 
 from gtsolve.games import END
 from gtsolve.learning.world import World, advance, begin_episode
-from gtsolve.native import Cube, Floats, Ints, Struct, compiled, helper, inlined, window
-from gtsolve.solving.rows import MIXED, Rows, answer, payoffs_of, still_holds
+from gtsolve.native import (
+    Callback,
+    Cube,
+    Floats,
+    Ints,
+    Struct,
+    call_python,
+    compiled,
+    helper,
+    inlined,
+    prefetch,
+    window,
+)
+from gtsolve.solving.rows import MIXED, Rows, answer, is_equilibrium, payoffs_of, still_holds
 from gtsolve.solving.sampling import sample
 from gtsolve.solving.schedules import Schedule, scheduled
 from gtsolve.solving.stage import Concept
 from gtsolve.solving.views import cell_in_view
+
+_WORK_BETWEEN_POLLS = 10**8
 
 
 class Seat(Struct):
@@ -45,7 +59,12 @@ class Loop(Struct):
     step: int
     stop: int
     """The step to pause at. Lowering it stops the loop at once."""
+    poll: Callback
+    work: int
+    """The solvers' rough effort since Python last had a chance to see Ctrl-C."""
     episode_length: int
+    trap_length: Ints
+    """If it is not empty, the episode length by state, which is 0 for no limit."""
     episode_limit: int
     patience: int
     """If not 0, stop once no probability has moved by more than `stillness` for so many steps."""
@@ -69,6 +88,9 @@ def play(loop: Loop, rng: Generator) -> None:
             begin_episode(world, rng.random())
         for seat in loop.seats:
             _act(seat, world, rng)
+        if len(world.first_outcome):
+            for seat in loop.seats:
+                _send_for_entries(seat, world)
         advance(world, rng.random())
         loop.step += 1
         for seat in loop.seats:
@@ -103,6 +125,16 @@ def _recommend(rows: Rows, row: int, played: Ints, draw: float) -> None:
 
 
 @inlined
+def _send_for_entries(seat: Seat, world: World) -> None:
+    """In a large game a step mostly waits for memory, so all that it needs is asked for at once."""
+    rows = seat.rows
+    cell = cell_in_view(rows.sees, seat.player, world.actions[world.state], world.played)
+    first = rows.cell_start[seat.row_of[world.state]]
+    prefetch(rows.visits, first + cell)
+    prefetch(rows.payoffs, first * rows.values.shape[1] + cell)
+
+
+@inlined
 def _learn(loop: Loop, seat: Seat, rng: Generator) -> None:
     world, rows = loop.world, seat.rows
     row = seat.row_of[world.state]
@@ -130,6 +162,10 @@ def _learn(loop: Loop, seat: Seat, rng: Generator) -> None:
         answer(rows, row)
         if loop.patience and _has_moved(seat, row, loop.stillness):
             loop.last_move = loop.step
+        loop.work += q.size**2
+        if loop.work > _WORK_BETWEEN_POLLS:
+            loop.work = 0
+            call_python(loop.poll, 0)
 
 
 @helper
@@ -155,8 +191,11 @@ def _tally(loop: Loop) -> None:
         loop.rewards[player] += world.paid[player]
         loop.episode_return[player] += world.paid[player]
     loop.episode_step += 1
+    length = loop.episode_length
+    if len(loop.trap_length):
+        length = loop.trap_length[world.state]
     world.state = world.next
-    if world.next == END or world.truncated or loop.episode_step == loop.episode_length:
+    if world.next == END or world.truncated or 0 < length <= loop.episode_step:
         _end_episode(loop)
     if loop.patience and loop.step - loop.last_move >= loop.patience:
         loop.stop = 0
@@ -181,9 +220,9 @@ def _end_episode(loop: Loop) -> None:
 
 
 @compiled
-def first_answers(rows: Rows, fresh: Ints) -> None:
-    """Answer new rows. Where the strategies that they start with will do, the solver is spared."""
+def first_answers(rows: Rows, fresh: Ints, keep: bool) -> None:
+    """Answer new rows. If `keep`, or the solver is reusable, strategies that will do are kept."""
     rows.stage.played = -1
     for row in fresh:
-        if not still_holds(rows, row):
+        if not ((keep or rows.reusable) and is_equilibrium(rows, row)):
             answer(rows, row)

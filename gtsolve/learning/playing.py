@@ -15,7 +15,9 @@ from gtsolve.learning.agent import Agent
 from gtsolve.learning.learn import learn
 from gtsolve.learning.run import Run
 from gtsolve.learning.world import begin_episode
-from gtsolve.solving import Concept, Solver
+from gtsolve.planning import Plan
+from gtsolve.planning.policies import as_policy
+from gtsolve.solving import Concept, Solution, Solver
 
 _LONGEST = 1000
 
@@ -61,8 +63,8 @@ def play(
 ) -> Playouts:
     """Play episodes without learning or exploring.
 
-    `policies` is a `Policy` or a `Run` for all players, or a list with one entry for each: either
-    of those, an `Agent`, "random", or anything that `Agent.fixed` takes. Episodes are cut off at
+    `policies` is a `Policy`, `Run`, `Plan` or `Solution` for all players, or a list with an entry
+    for each: one of those, an `Agent`, "random", or anything that `Agent.fixed` takes. Episodes are cut off at
     `episode_length`, by default 1,000 steps, or one step of a stage game.
     """
     if episode_length is None:
@@ -85,10 +87,11 @@ def episode(
     Episodes that are joined make a batch for `Transitions`.
     """
     game = as_stochastic(game)
-    run = _frozen_run(game, policies, seed, None)
+    steps = inputs.whole_number(steps, "steps")
+    run = _frozen_run(game, policies, seed, steps)
     world, moves = run.training.source.world, list[Transition]()
     begin_episode(world, run.training.rng.random())
-    while world.state != END and len(moves) < steps:
+    while world.state != END:
         state = world.state
         run.resume(1, progress=False)
         actions = tuple(legal[each] for legal, each in zip(game.legal_actions(state), world.played))
@@ -134,23 +137,33 @@ def tournament(
     return Tournament(tuple(policies), matches)
 
 
-def _frozen_run(environment: Any, policies: Any, seed: int | None, length: int | None) -> Run:
+def _frozen_run(environment: Any, policies: Any, seed: int | None, length: int) -> Run:
     has_model = isinstance(environment, StageGame | StochasticGame)
-    if isinstance(policies, Run) and policies.training.learners[0].table.correlates:
-        policies = policies.policy
+    policies = _plain(environment, policies)
     agents: Agent | list[Agent]
-    if isinstance(policies, Policy) and policies.joint is not None:
+    if isinstance(policies, Run) and policies.training.correlates:
+        agents = policies.agent(frozen=True)
+    elif isinstance(policies, Policy) and policies.joint is not None:
         if not has_model:
             raise InputError("A correlated policy can only be played in a game with a model.")
         agents = Agent(_Recommended(), policy=policies, frozen=True)
     elif isinstance(policies, list | tuple):
-        agents = [_frozen(each, player) for player, each in enumerate(policies)]
+        agents = [
+            _frozen(_plain(environment, each), player) for player, each in enumerate(policies)
+        ]
     elif isinstance(policies, Run):
         agents = [_frozen(policies, player) for player in range(len(policies.players))]
     else:
         agents = _frozen(policies, 0)
     discount = None if has_model else 0
     return learn(environment, agents, 0, seed=seed, episode_length=length, discount=discount)
+
+
+def _plain(environment: Any, given: Any) -> Any:
+    """The policy of a `Plan` or a `Solution`; anything else as it is."""
+    if isinstance(given, Solution):
+        return as_policy(as_stochastic(environment), given)
+    return given.policy if isinstance(given, Plan) else given
 
 
 def _frozen(given: Any, player: int) -> Agent:

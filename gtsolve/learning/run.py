@@ -13,7 +13,6 @@ from gtsolve.games import Policy, StochasticGame, inputs
 from gtsolve.learning.agent import Agent
 from gtsolve.learning.history import History, Metrics
 from gtsolve.learning.learner import Learner
-from gtsolve.learning.loop import play
 from gtsolve.learning.training import Training
 from gtsolve.progress import Progress
 from gtsolve.solving import Concept
@@ -44,10 +43,9 @@ class Run(text.Printable):
         """Learn for `steps` more, exactly as if the run had never stopped. See `learn`."""
         steps = inputs.whole_number(steps, "steps", least=0)
         records = min(inputs.whole_number(records, "records"), max(steps, 1))
-        first, loop = self.steps, self.training.loop
+        first = self.steps
         self.training.stop_at(episodes, until_stable)
-        loop.stop = 0
-        play(loop, self.training.rng)  # compiles, if it must, before Ctrl-C is put off
+        self.training.play(0)  # compiles, if it must, before Ctrl-C is put off
         bar = Progress("Learning", steps, show=progress, on_interrupt=self.training.halt)
         with bar:
             for record in range(1, records + 1):
@@ -62,14 +60,22 @@ class Run(text.Printable):
         training, loop = self.training, self.training.loop
         while loop.step < step and not (bar.interrupted or training.finished()):
             before, began = loop.step, time.perf_counter()
-            loop.stop = min(step, before + training.chunk)
-            play(loop, training.rng)
+            training.play(min(step, before + training.chunk))
             elapsed, played = time.perf_counter() - began, loop.step - before
             self.seconds += elapsed
             bar.advance(played)
             if played == training.chunk or elapsed > _CHUNK_SECONDS:
                 training.chunk = int(played * min(8, _CHUNK_SECONDS / max(elapsed, 1e-9))) + 1
         return "interrupted" if bar.interrupted else training.finished() or "steps"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from gtsolve.learning import checkpoint
+
+        return checkpoint.reopen, (
+            self.training.blank(),
+            self.recorder.metrics,
+            checkpoint.capture(self),
+        )
 
     @property
     def steps(self) -> int:
@@ -130,7 +136,7 @@ class Run(text.Printable):
         source, first = self.training.source, self.training.learners[0]
         strategies = self._by_state(lambda learner, player: learner.layout.strategies(player))
         joint = None
-        if first.table.correlates and len(first.players) > 1:
+        if self.training.correlates:
             joint = first.table.rows.joint[: first.table.rows.cell_start[first.table.size]]
         return Policy(
             strategies,

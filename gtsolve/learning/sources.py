@@ -22,6 +22,8 @@ from gtsolve.solving.table import grown
 
 Legal = tuple[tuple[int, ...], ...]
 
+_CELLS_IN_CACHE = 100_000
+
 
 class States(NamedTuple):
     """States that the learners must now know, from index `first` on."""
@@ -99,6 +101,8 @@ class ModelSource(Source):
             cell_start=game.cell_start,
             **game.dynamics._asdict(),
         )
+        if game.n_cells > _CELLS_IN_CACHE:
+            self.world.first_outcome = game.dynamics.outcome_start[game.cell_start]
 
 
 class DiscoveredSource(Source):
@@ -183,7 +187,6 @@ class BatchSource(DiscoveredSource):
         self.players, self.actions = batch.players, batch.actions
         self.zero_sum = batch.n_players == 2 and not any(sum(step.rewards) for step in batch)
         self.position = 0
-        self._numbers = [{label: i for i, label in enumerate(each)} for each in batch.actions]
         super().__init__(discount)
 
     def _reset(self, unused: int) -> None:
@@ -193,6 +196,6 @@ class BatchSource(DiscoveredSource):
         world, steps = self.world, self.batch.steps
         _, actions, world.paid[:], after = steps[self.position]
         self.position = (self.position + 1) % len(steps)
-        world.played[:] = [numbers[label] for numbers, label in zip(self._numbers, actions)]
+        world.played[:] = [known.index(label) for known, label in zip(self.actions, actions)]
         world.next = END if after is None else self.index(after)
         world.truncated = steps[self.position].state != after

@@ -87,13 +87,7 @@ def _is_shortest(run: Run) -> bool:
 
 def _fewest_steps(game: StochasticGame) -> Any:
     """From each state, the length of the shortest play that can end the game."""
-    from scipy.sparse import csgraph, csr_array
+    from scipy.sparse import csgraph
 
-    dynamics, end = game.dynamics, game.n_states
-    outcomes = np.diff(dynamics.outcome_start[game.cell_start])
-    possible = dynamics.probability > 0
-    sources = np.repeat(np.arange(end), outcomes)[possible]
-    after = dynamics.next_state[possible]
-    targets = np.where((after == END) | game.terminal[after], end, after)
-    backwards = csr_array((np.ones(len(sources)), (targets, sources)), shape=(end + 1, end + 1))
-    return csgraph.dijkstra(backwards, indices=end, unweighted=True)
+    ends = [*np.flatnonzero(game.terminal), game.n_states]
+    return csgraph.dijkstra(game.successors().T, indices=ends, unweighted=True, min_only=True)

@@ -1,7 +1,8 @@
 """Putting agents and an environment together into the state that the loop works on."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ from gtsolve.errors import InputError
 from gtsolve.games import StageGame, inputs
 from gtsolve.learning.agent import Agent
 from gtsolve.learning.learner import Learner
-from gtsolve.learning.loop import Loop
+from gtsolve.learning.loop import Loop, play
 from gtsolve.learning.sources import Source, States, source_for
+from gtsolve.learning.traps import trap_lengths
 from gtsolve.solving import SolverLike, View
 from gtsolve.solving.lookup import require_fit
 from gtsolve.solving.views import answers_for_all
@@ -39,7 +41,9 @@ class Training:
     ) -> None:
         self.seed = secrets.randbits(32) if seed is None else inputs.whole_number(seed, "seed", 0)
         self.rng, environment_rng = np.random.default_rng(self.seed).spawn(2)
-        self.random_starts = random_starts
+        self.environment, self.random_starts = environment, random_starts
+        self.failure: BaseException | None = None
+        """What broke a step off half-way, after which the tables may not fit the states."""
         self.source = source_for(environment, discount, random_starts, environment_rng)
         self.chunk = 64
         """How many steps to play before returning to Python. It has no bearing on the result."""
@@ -58,11 +62,19 @@ class Training:
             discounts=self.source.discounts,
             episode_length=_count_or_zero(episode_length, "episode_length"),
             stillness=_STILLNESS,
+            poll=lambda unused: None,
             **{
                 name: np.zeros(players) for name in ("episode_return", "rewards", "returns", "wins")
             },
         )
+        if episode_length is None and self.source.game is not None:
+            self.loop.trap_length = trap_lengths(self.source.game)
         self.source.connect(self._meet, remember=any(not agent.observe for agent, _ in seating))
+
+    @property
+    def correlates(self) -> bool:
+        """Whether the players draw their actions together, from one joint distribution."""
+        return self.learners[0].table.correlates and len(self.learners[0].players) > 1
 
     def begin(self) -> None:
         """Give the learners their rows for the states that are known from the start."""
@@ -86,6 +98,30 @@ class Training:
         if 0 < loop.episode_limit <= loop.episodes:
             return "episodes"
         return "stable" if 0 < loop.patience <= loop.step - loop.last_move else None
+
+    def play(self, stop: int) -> None:
+        """Run the loop up to the step `stop`, unless something stops it sooner."""
+        if self.failure is not None:
+            raise InputError(f"This run cannot go on, since a step failed: {self.failure!r}")
+        self.loop.stop = stop
+        try:
+            play(self.loop, self.rng)
+        except BaseException as error:
+            self.failure = error if stop else None
+            raise
+
+    def blank(self) -> Callable[[], "Training"]:
+        """A function that makes a training with the same settings, and that can be pickled."""
+        agents = [learner.agent for learner in self.learners]
+        return partial(
+            Training,
+            self.environment,
+            agents if len(agents) > 1 else agents[0],
+            seed=self.seed,
+            discount=self.source.discounts.tolist(),
+            episode_length=self.loop.episode_length or None,
+            random_starts=self.random_starts,
+        )
 
     def halt(self) -> None:
         self.loop.stop = 0

@@ -12,6 +12,7 @@ from gtsolve.native import (
     Struct,
     call_python,
     inlined,
+    prefetch,
 )
 
 
@@ -36,6 +37,8 @@ class World(Struct):
     start_cumulative: Floats
     terminal: Bools
     cell_start: Ints
+    first_outcome: Ints
+    """By state, in a game too large for the processor's cache; else empty."""
     outcome_start: Ints
     next_state: Int32s
     probability: Floats
@@ -67,6 +70,10 @@ def advance(world: World, draw: float) -> None:
     cell = 0
     for player in range(len(world.played)):
         cell = cell * world.actions[state, player] + world.played[player]
+    if len(world.first_outcome):
+        likely = world.first_outcome[state] + cell  # about right if most cells have one outcome
+        prefetch(world.next_state, likely)
+        prefetch(world.rewards, likely * len(world.paid))
     cell += world.cell_start[state]
     outcome, last = world.outcome_start[cell], world.outcome_start[cell + 1] - 1
     while outcome < last and draw >= world.probability[outcome]:

@@ -4,7 +4,7 @@ Nothing here imports numba until compiled code first runs.
 """
 
 from gtsolve.native.functions import Compiled, compiled, helper, inlined
-from gtsolve.native.primitives import call_kernel, call_python, window
+from gtsolve.native.primitives import call_kernel, call_python, prefetch, window
 from gtsolve.native.structs import (
     Bools,
     Callback,
@@ -35,5 +35,6 @@ __all__ = [
     "helper",
     "inlined",
     "mirror",
+    "prefetch",
     "window",
 ]

@@ -5,10 +5,14 @@ import inspect
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from enum import EnumType
 from functools import update_wrapper
+from numbers import Number
 from pathlib import Path
 from types import MethodType
 from typing import Any, TypeVar, cast
+
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -64,33 +68,36 @@ class Compiled:
         return lowering.address(self.dispatcher, examples)
 
     def _enable_cache(self) -> None:
-        """Cache on disk, under a name that changes with the source of anything that is called.
+        """Cache on disk, under a name that changes with anything that the code is built from.
 
         numba watches only the function's own file, so it would serve stale code after an upgrade.
         """
         name = self.function.__qualname__
         # A function typed at a prompt has no file, and a read-only machine has no place to cache.
         with suppress(OSError, RuntimeError):
-            digest = hashlib.sha256()
-            for source in sorted(self._sources(set()) | {*Path(__file__).parent.glob("*.py")}):
-                digest.update(source.read_bytes())
+            files, constants = set(Path(__file__).parent.glob("*.py")), list[object]()
+            self._collect(files, constants, set())
+            digest = hashlib.sha256(repr(constants).encode())
+            for file in sorted(files):
+                digest.update(file.read_bytes())
             self.function.__qualname__ = f"{name}-{digest.hexdigest()[:12]}"
             self._dispatcher.enable_caching()
         self.function.__qualname__ = name
 
-    def _sources(self, seen: set["Compiled"]) -> set[Path]:
-        """The files of this function and of all the compiled functions and enums that it uses."""
+    def _collect(self, files: set[Path], constants: list[object], seen: set["Compiled"]) -> None:
+        """Gather the source files and the global constants of this function and all that it calls."""
         seen.add(self)
-        files = {Path(inspect.getfile(self.function))}
+        files.add(Path(inspect.getfile(self.function)))
         names = self.function.__code__.co_names
         used = [self.function.__globals__.get(name) for name in names]
         modules = [each for each in used if inspect.ismodule(each)]
         for each in used + [vars(module).get(name) for module in modules for name in names]:
             if isinstance(each, Compiled) and each not in seen:
-                files |= each._sources(seen)
-            elif inspect.isclass(each) and hasattr(each, "__members__"):
-                files.add(Path(inspect.getfile(each)))
-        return files
+                each._collect(files, constants, seen)
+            elif isinstance(each, EnumType):
+                constants.append(repr(each.__members__))
+            elif isinstance(each, Number | str | tuple | np.ndarray | np.generic):
+                constants.append(repr(each.tolist() if isinstance(each, np.ndarray) else each))
 
 
 def compiled(function: Function) -> Function:

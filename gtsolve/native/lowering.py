@@ -14,7 +14,7 @@ from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import NativeValue, lower_builtin, models, register_model, type_callable, unbox
 from numba.np.arrayobj import populate_array
 
-from gtsolve.native.primitives import call_kernel, call_python, window
+from gtsolve.native.primitives import call_kernel, call_python, prefetch, window
 from gtsolve.native.structs import Field, Layout
 
 _WORD = ir.IntType(64)
@@ -63,7 +63,7 @@ class StructType(types.Type):
     """A pointer to the words of a `Struct`."""
 
     def __init__(self, layout: Layout) -> None:
-        self.fields = dict(layout.fields)
+        self.fields, self.copies = dict(layout.fields), layout.copies
         digest = hashlib.sha256(repr(layout).encode()).hexdigest()[:12]
         super().__init__(f"{layout.name}_{digest}")
 
@@ -135,6 +135,10 @@ def _set(context: Any, builder: Any, signature: Any, arguments: Any, name: str) 
     field = struct.fields[name]
     kind = _type_of(field)
     value = context.cast(builder, value, given, kind)
+    if field.ndim and struct.copies:
+        target = _get(context, builder, struct, pointer, name)
+        context.compile_internal(builder, _copy_into, types.none(kind, kind), [target, value])
+        return
     if field.ndim:
         array = context.make_array(kind)(context, builder, value)
         words = [array.data, *cgutils.unpack_tuple(builder, array.shape)]
@@ -142,6 +146,13 @@ def _set(context: Any, builder: Any, signature: Any, arguments: Any, name: str) 
         words = [context.get_value_as_data(builder, kind, value)]
     for index, word in enumerate(words):
         builder.store(word, _slot(builder, pointer, field.offset + index, word.type))
+
+
+def _copy_into(target: Any, source: Any) -> None:
+    if target.shape != source.shape:
+        raise ValueError("An array of another shape was assigned to a field.")
+    for index, value in enumerate(source.flat):
+        target.flat[index] = value
 
 
 @type_callable(window)
@@ -168,6 +179,22 @@ def _window(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         end = builder.add(start, builder.extract_value(view, 2))
         cgutils.do_boundscheck(context, builder, end, builder.add(array.nitems, _WORD(1)))
     return view
+
+
+@type_callable(prefetch)
+def _type_prefetch(context: Any) -> Any:
+    return lambda array, position: types.none
+
+
+@lower_builtin(prefetch, types.Array, types.int64)
+def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    place = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+    to_read, keep_close, is_data = map(cgutils.int32_t, (0, 3, 1))
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+    intrinsic = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(intrinsic, [place, to_read, keep_close, is_data])
+    return context.get_dummy_value()
 
 
 @type_callable(call_python)

@@ -1,4 +1,4 @@
-"""Three operations that numba lacks. `lowering` gives each its machine code."""
+"""Operations that numba lacks. `lowering` gives each its machine code."""
 
 from collections.abc import Callable
 from math import prod
@@ -14,6 +14,10 @@ def window(array: NDArray[Any], start: int, shape: tuple[int, ...]) -> NDArray[A
     after its last use by name. Use it on arguments and on the fields of structs.
     """
     return array.reshape(-1)[start : start + prod(shape)].reshape(shape)
+
+
+def prefetch(array: NDArray[Any], position: int) -> None:
+    """Start loading a flat position into the processor's cache. Any position is harmless."""
 
 
 def call_python(callback: Callable[[int], object], argument: int) -> None:

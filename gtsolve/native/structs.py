@@ -42,6 +42,7 @@ class Field(NamedTuple):
 class Layout(NamedTuple):
     name: str
     fields: tuple[tuple[str, Field], ...]
+    copies: bool
 
 
 def _field(annotation: Any, offset: int) -> Field:
@@ -97,13 +98,14 @@ class Struct:
 
     A field is an `int`, `float`, `bool`, `Callback`, one of the array types above, a struct or a
     list of structs. One that is not given starts as zero or empty. Compiled code may set numbers,
-    and may point an array field at a `window`; Python does not see the latter.
+    and may point an array field at a `window`; Python does not see the latter. In a subclass
+    that is declared with `copies=True`, assigning to an array field copies into it instead.
     """
 
     _layout: ClassVar[Layout]
     _size: ClassVar[int]
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, copies: bool = False) -> None:
         fields, offset = {}, 0
         for name, annotation in get_type_hints(cls, include_extras=True).items():
             if get_origin(annotation) is not ClassVar:
@@ -111,7 +113,7 @@ class Struct:
                 is_number = field.kind in ("int", "float", "bool")
                 setattr(cls, name, _Number(field) if is_number else _Reference(name, field))
                 offset += 1 + field.ndim
-        cls._layout, cls._size = Layout(cls.__name__, tuple(fields.items())), offset
+        cls._layout, cls._size = Layout(cls.__name__, tuple(fields.items()), copies), offset
 
     def __init__(self, **fields: Any) -> None:
         self._words = (ctypes.c_int64 * self._size)()

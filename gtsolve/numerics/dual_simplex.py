@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gtsolve.native import Floats, IntMatrix, Ints, helper, inlined, window
+from gtsolve.native.wide import WIDE
 from gtsolve.numerics.pivoting import NONE, Tableau, pivot
-from gtsolve.numerics.wide import WIDE
 
 _COSTS = 0  # the tableau's row for the objective
 _PIVOTS = 100  # for each variable

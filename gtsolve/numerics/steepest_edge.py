@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gtsolve.native import Floats, Ints, Matrix, helper, inlined, window
-from gtsolve.numerics.lanes import (
+from gtsolve.native.lanes import (
     LANES,
     Lanes,
     find,

@@ -10,6 +10,8 @@ import pluggy
 from gtsolve.errors import PluginError
 from gtsolve.registry import hooks
 
+_HERE = "this program"
+
 
 class Origin(NamedTuple):
     distribution: str
@@ -34,6 +36,8 @@ class Plugins:
     def add(self, plugin: object, origin: Origin) -> None:
         with self.lock:
             name = f"{origin.distribution}/{origin.plugin}"
+            if origin.distribution == _HERE and self._manager.has_plugin(name):
+                self.remove(self._manager.get_plugin(name))  # a notebook's cell, run again
             self._manager.register(plugin, name)
             self._origins[name] = origin
             self.revision += 1
@@ -87,6 +91,11 @@ def _checked(result: Any, hook: str, kind: type) -> list[Any]:
             raise TypeError(f"{hook} returned {record!r}, not a {kind.__name__}")
         if not isinstance(getattr(record, "name", None), str) or not getattr(record, "name", ""):
             raise TypeError(f"{hook} returned a {type(record).__name__} without a name")
+        for field in ("aliases", "requires"):
+            names = getattr(record, field, ())
+            if not isinstance(names, tuple | list) or not all(isinstance(n, str) for n in names):
+                raise TypeError(f"{field} must be a tuple of names, not {names!r}")
+        _ = getattr(record, "options", None), getattr(record, "summary", None)  # may raise
     return records
 
 
@@ -97,7 +106,7 @@ def register(plugin: object) -> None:
     """Add a plugin without installing it: a module or an object with hook implementations."""
     name = getattr(plugin, "__name__", type(plugin).__name__)
     try:
-        plugins.add(plugin, Origin("this program", name))
+        plugins.add(plugin, Origin(_HERE, name))
     except (ValueError, pluggy.PluginValidationError) as error:
         raise PluginError(f"The plugin {name!r} cannot be registered: {error}") from None
 

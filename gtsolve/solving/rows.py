@@ -90,7 +90,7 @@ def focus(rows: Rows, row: int, stage: Stage) -> None:
 @inlined
 def still_holds(rows: Rows, row: int) -> bool:
     """Whether the row's answer may be kept after its payoffs changed. If so, revalue it."""
-    return rows.reusable and (_is_pure_equilibrium(rows, row) or _is_equilibrium(rows, row))
+    return rows.reusable and (_is_pure_equilibrium(rows, row) or is_equilibrium(rows, row))
 
 
 @helper
@@ -134,7 +134,7 @@ def accept(rows: Rows, row: int) -> bool:
             pure = action if strategy[action] == 1 else pure
         rows.pure[row, player] = pure
     if rows.concept != Concept.NONE:
-        return _is_pure_equilibrium(rows, row) or _is_equilibrium(rows, row)
+        return _is_pure_equilibrium(rows, row) or is_equilibrium(rows, row)
     if rows.sees == View.FULL:
         measure(stage, rows.concept, rows.gains, rows.scratch)
     return abs(stage.values[0]) < np.inf and 0 <= stage.rate_factor < np.inf
@@ -156,7 +156,8 @@ def _tidy(chances: Floats) -> bool:
 
 
 @helper
-def _is_equilibrium(rows: Rows, row: int) -> bool:
+def is_equilibrium(rows: Rows, row: int) -> bool:
+    """Whether the row's answer meets the concept. Its values are worked out either way."""
     focus(rows, row, rows.stage)
     measure(rows.stage, rows.concept, rows.gains, rows.scratch)
     return within(rows.stage, rows.gains, rows.tolerance)

@@ -38,6 +38,11 @@ class Schedule(Struct):
     scale: float
     power: float
 
+    def __init__(self, *unnamed: Any, **fields: Any) -> None:
+        if unnamed or "clock" not in fields:
+            raise InputError("Make a Schedule with its constant, decay, exponential or linear.")
+        super().__init__(**fields)
+
     @classmethod
     def constant(cls, value: float) -> Self:
         return cls._make("constant", value, value, 1, 1, "step", value=value)
@@ -103,6 +108,13 @@ class Schedule(Struct):
     def recipe(self) -> tuple[str, dict[str, Any]]:
         """The name of the method that made this schedule, and its arguments."""
         return vars(self)["_recipe"]
+
+    def slowed(self, factor: float) -> "Schedule":
+        """A decay that takes `factor` times as long. Any other schedule stays as it is."""
+        kind, given = self.recipe
+        if kind != "decay" or factor == 1:
+            return self
+        return Schedule.decay(**(given | {"scale": self.scale * factor}))
 
     def __call__(self, count: int) -> float:
         return scheduled(self, count, count, count)

@@ -9,7 +9,7 @@ from gtsolve.solving.solution import Solution
 from gtsolve.solving.solver import Solver
 from gtsolve.solving.stage import Concept
 
-_KEPT, _SMALL = 64, 10_000  # panels, and payoffs in the games that they are kept for
+_KEPT, _SMALL = 16, 250_000  # panels, and payoffs in the games that they are kept for
 _idle: dict[tuple[int, tuple[int, ...]], Panel] = {}
 """Setting a panel up takes far longer than a small game does. A thread takes one out to use it."""
 

@@ -51,7 +51,8 @@ class Solver:
 
     learning_rate: float | Schedule = Schedule.decay(1, scale=5)
     exploration: float | Schedule = Schedule.decay(1, scale=100, end=0.3)
-    """These two are what an `Agent` uses unless it is told otherwise."""
+    """These two are what an `Agent` uses unless it is told otherwise. The learning rate should suit
+    a discount of 0.9; for a higher one, the agent slows its decay."""
 
     def update(self, stage: Stage) -> None:
         """Write the answer into `stage`. Raise `SolverError`, or call `give_up`, if there is none.

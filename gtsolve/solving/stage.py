@@ -78,6 +78,10 @@ class Stage(Struct):
         raise AttributeError("Only a solver in plain Python can ask for stage.game.")
 
 
+class SolverStage(Stage, copies=True):
+    """The same memory as a kernel sees it: `stage.strategy = x` must not lose the answer."""
+
+
 @inlined
 def play_pure(stage: Stage, player: int, action: int) -> None:
     """Answer that `player` takes `action` for certain."""

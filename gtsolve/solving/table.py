@@ -15,7 +15,7 @@ from gtsolve.solving.lookup import solvers
 from gtsolve.solving.regret import scratch_size
 from gtsolve.solving.rows import MIXED, Rows, accept, answer_all, focus
 from gtsolve.solving.solver import Solver
-from gtsolve.solving.stage import Concept, Stage, View, give_up
+from gtsolve.solving.stage import Concept, SolverStage, Stage, View, give_up
 from gtsolve.solving.views import actions_in_view
 
 _SCALARS = ("player", "played", "step", "draw", "rate_factor")
@@ -24,12 +24,15 @@ _SCALARS = ("player", "played", "step", "draw", "rate_factor")
 class Table:
     """A growing set of rows that one solver answers for one player, or for all.
 
-    `shape` has the most actions that each of the game's players can have. For messages and for
+    `shape` has the most actions that each of the game's players can have, and `widest` the most
+    that one will have in the view of any row, if that is known to be less. For messages and for
     plain functions, `place(row)` says where a row is, and `game(row, payoffs)` labels it.
     `on_fallback(name)` hears of each answer that another solver had to give.
     """
 
-    def __init__(self, solver: Solver, player: int, shape: tuple[int, ...]) -> None:
+    def __init__(
+        self, solver: Solver, player: int, shape: tuple[int, ...], widest: int | None = None
+    ) -> None:
         self.solver, self.player, self.shape = solver, player, shape
         self.size = 0
         self.on_fallback: Callable[[str], None] = lambda name: None
@@ -38,7 +41,7 @@ class Table:
         self.game = lambda row, payoffs: StageGame(payoffs)
 
         widths = actions_in_view(solver.view, player, np.array([shape]))[0]
-        seats, widest = len(widths), int(widths.max())
+        seats, widest = len(widths), widest or int(widths.max())
         payees = seats if solver.view == View.FULL else 1
         self.rows = Rows(
             sees=solver.view,
@@ -139,7 +142,7 @@ class Table:
         self._options = mirror("Options", {name: getattr(solver, name) for name in names})
         try:
             kernel: Any = type(solver).update
-            self.rows.kernel = kernel.address(self._options, self.rows.stage)
+            self.rows.kernel = kernel.address(self._options, SolverStage())
         except NumbaError as error:
             raise PluginError(
                 f"The update method of {solver.name} does not compile: {error}"
@@ -200,9 +203,15 @@ class Table:
 
 
 class _PythonStage:
-    """Has the fields of a `Stage` as ordinary attributes."""
+    """Has the fields of a `Stage` as ordinary attributes. Assigning to an array copies into it."""
 
     make_game: Callable[[], StageGame]
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if isinstance(current := vars(self).get(name), np.ndarray):
+            current[...] = value
+        else:
+            vars(self)[name] = value
 
     @property
     def game(self) -> StageGame:

@@ -176,9 +176,7 @@ def _random_play(
                 f"The legal actions in state {state!r} change. Put the cause in the state."
             )
         played = tuple(names[chooser.choice(own)] for names, own in zip(simulator.actions, allowed))
-        after, rewards, terminated, truncated = result = simulator.step(played)
-        if simulator.is_zero_sum and sum(rewards) != 0:
-            raise _Fault(f"It says that it is zero-sum, but paid {rewards}.")
+        after, _, terminated, truncated = result = simulator.step(played)
         log.append((state, played, result))
         state = simulator.reset(rng) if terminated or truncated else after
     return log

@@ -51,3 +51,9 @@ def test_next_states_must_be_integers():
     dynamics = TWO_STATES.dynamics._replace(next_state=np.full(8, np.nan))
     with pytest.raises(gt.InputError, match="must hold integers"):
         TWO_STATES.replace(dynamics=dynamics)
+
+
+def test_zeros_and_ones_for_every_state_mark_the_terminal_ones():
+    arrays = np.zeros((3, 1, 2)), np.full((3, 2, 3), 1 / 3)
+    game = gt.StochasticGame.from_arrays(*arrays, 0.9, terminal=np.array([0, 0, 1]))
+    assert game.terminal.tolist() == [False, False, True]

@@ -191,7 +191,7 @@ def with_row(row):
         ({"legal": [np.ones((2, 2)), [[1, 1], [0, 0]]]}, "Player 2 has no legal action in state 1"),
         ({"terminal": [2]}, "from 0 to 1"),
         ({"terminal": [-1]}, "from 0 to 1"),
-        ({"terminal": [0, 1]}, "Every state is terminal"),
+        ({"terminal": [True, True]}, "Every state is terminal"),
         ({"start": 2}, "from 0 to 1"),
         ({"start": [1]}, "each of the 2 states"),
         ({"start": [0.5, 0.6]}, "start sums to 1.1"),

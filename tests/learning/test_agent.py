@@ -80,3 +80,17 @@ def test_an_agent_forgets_nothing_while_it_learns_another_game(soccer, solver):
     assert_array_equal(stayed.q[0], first.q[0])
     assert_array_equal(stayed.policy.strategies[0], first.policy.strategies[0])
     assert back.visits[0].sum() == 3500
+
+
+def test_settings_for_all_agents_leave_a_fixed_one_as_it_is():
+    agents = [gt.Agent.fixed("Heads"), "jal"]
+    run = gt.learn(gt.make("matching-pennies"), agents, 500, exploration=0.5, policy=[0, 1], seed=0)
+    assert run.visits[1][0].sum(axis=1).tolist() == [500, 0]
+
+
+def test_a_trained_agent_is_refused_another_seat_or_solver(soccer):
+    run = gt.learn(soccer, "minimax-q", 10)
+    with pytest.raises(gt.InputError, match="learned as player 0 cannot play as player 1"):
+        gt.learn(soccer, run.agent(0), 10)
+    with pytest.raises(gt.InputError, match="cannot take over"):
+        run.agent(0, solver="friend")

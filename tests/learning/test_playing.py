@@ -47,3 +47,8 @@ def test_success_tells_a_trained_agent_from_an_untrained_one(success):
     world = gt.make("grid-world")
     assert gt.success_rate(world, "q-learning", success, seeds=3, steps=50_000) == 1
     assert gt.success_rate(world, "q-learning", success, seeds=3, steps=3) == 0
+
+
+def test_a_solution_and_a_plan_can_be_played(soccer):
+    assert gt.play(RPS, gt.solve(RPS), seed=0).draws == pytest.approx(1 / 3, abs=0.05)
+    assert gt.play(soccer, [gt.solve(soccer), "random"], seed=0).wins[0] > 0.95

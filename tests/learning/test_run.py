@@ -1,3 +1,5 @@
+import copy
+import pickle
 import signal
 
 import numpy as np
@@ -111,6 +113,7 @@ def test_ctrl_c_returns_what_was_learned_at_the_end_of_the_step():
         ("wolf-phc", {"ration": 2}, "Did you mean 'ratio'"),
         ("random", {"metrics": ["exploitabilty"]}, "Did you mean 'exploitability'"),
         ("random", {"random_starts": 3}, "random_starts"),
+        ("random", {"step": 3}, "Did you mean .steps."),
     ],
 )
 def test_bad_settings_are_refused_with_their_cause(soccer, agents, settings, message):
@@ -121,3 +124,12 @@ def test_bad_settings_are_refused_with_their_cause(soccer, agents, settings, mes
 def test_a_solver_that_does_not_fit_is_refused_with_some_that_do(ragged):
     with pytest.raises(gt.InputError, match="needs 2 players.*These do: .*logit"):
         gt.learn(ragged, "lemke-howson")
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, lambda run: pickle.loads(pickle.dumps(run))])
+def test_a_copy_of_a_run_goes_on_alike_and_apart(soccer, duplicate):
+    run = gt.learn(soccer, ["minimax-q", "wolf-phc"], 3000, seed=0, metrics="exploitability")
+    twin = duplicate(run).resume(2000)
+    assert run.steps == 3000
+    assert_array_equal(twin.q[0], run.resume(2000).q[0])
+    assert_array_equal(twin.history["exploitability"], run.history["exploitability"])

@@ -67,3 +67,11 @@ def test_a_stored_batch_is_learned_offline():
     assert values_by_state(run) == {"go": 2, "end": 4}
     assert run.policy.at("go") == ({"far": 1, "safe": 0},)
     assert run.visits[0].tolist() == [[10, 10], [10, 0]]
+
+
+def test_a_run_whose_step_failed_refuses_to_go_on(corridor):
+    run = gt.learn(corridor(), gt.Agent.fixed({0: "right", 1: "right"}), 1)
+    with pytest.raises(gt.InputError, match="nothing about the state 2"):
+        run.resume(5)
+    with pytest.raises(gt.InputError, match="cannot go on"):
+        run.resume(5)

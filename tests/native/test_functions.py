@@ -13,21 +13,33 @@ def twice():
 
 print(twice(), len(twice.dispatcher.stats.cache_hits))
 """
-CALLEE = "from gtsolve import helper\n\n@helper\ndef number():\n    return {}\n"
+CALLEE = """
+import sys
+from gtsolve import helper
+
+EXTRA = len(sys.argv) - 1
+
+@helper
+def number():
+    return {} + EXTRA
+"""
 
 
-def test_the_cache_is_used_until_a_callee_in_another_file_changes(tmp_path):
+def test_the_cache_is_used_until_a_callee_in_another_file_or_a_constant_changes(tmp_path):
     (tmp_path / "caller.py").write_text(CALLER)
 
-    def result_and_hits(number):
+    def result_and_hits(number, *words):
         (tmp_path / "callee.py").write_text(CALLEE.format(number))
-        return subprocess.check_output([sys.executable, tmp_path / "caller.py"], text=True).split()
+        return subprocess.check_output(
+            [sys.executable, tmp_path / "caller.py", *words], text=True
+        ).split()
 
     assert [result_and_hits(number) for number in (1, 1, 20)] == [
         ["2", "0"],
         ["2", "1"],
         ["40", "0"],
     ]
+    assert result_and_hits(20, "one more") == ["42", "0"]
 
 
 class Account(Struct):

@@ -172,3 +172,21 @@ def test_labels_stay_text_in_a_terminal_and_a_notebook():
     assert "\x1b" not in repr(solution)
     assert r"a\nb" in repr(solution)
     assert "<b>" not in solution._repr_html_()
+
+
+class Assigning(gt.Solver):
+    view = gt.View.OWN
+
+    def update(self, stage):
+        answer = np.zeros(len(stage.strategy))
+        answer[-1] = 1
+        stage.strategy = answer
+
+
+class CompiledAssigning(Assigning):
+    update = gt.compiled(Assigning.update)
+
+
+@pytest.mark.parametrize("solver", [Assigning, CompiledAssigning])
+def test_an_answer_that_is_assigned_is_not_lost(solver):
+    assert_array_equal(gt.solve(PENNIES, solver).strategies, [[0, 1], [0, 1]])

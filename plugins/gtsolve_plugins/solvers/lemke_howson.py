@@ -6,7 +6,7 @@ import numpy as np
 
 import gtsolve as gt
 from gtsolve.native import Cube, inlined, window
-from gtsolve.numerics.lanes import LANES, full, greater, least, load_or
+from gtsolve.native.lanes import LANES, full, greater, least, load_or
 from gtsolve.numerics.lemke_howson import lemke_howson, solve_precisely
 from gtsolve.solving import give_up, play_pure
 

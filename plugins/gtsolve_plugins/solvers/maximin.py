@@ -6,8 +6,8 @@ import numpy as np
 
 import gtsolve as gt
 from gtsolve.native import Matrix, inlined, window
+from gtsolve.native.lanes import LANES, find, full, greater, least, lesser, load_or
 from gtsolve.numerics import interior_point
-from gtsolve.numerics.lanes import LANES, find, full, greater, least, lesser, load_or
 from gtsolve.numerics.lemke_howson import solve_precisely
 from gtsolve.numerics.steepest_edge import solve_program
 from gtsolve.solving import give_up, play_pure

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gtsolve.native import helper, inlined
-from gtsolve.numerics.wide import WIDE
+from gtsolve.native.wide import WIDE
 from gtsolve_plugins.solvers.max_entropy.face import Face
 
 _STEPS = 200

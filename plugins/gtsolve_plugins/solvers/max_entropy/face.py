@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gtsolve.native import Ints, Matrix, helper, inlined, window
+from gtsolve.native.wide import WIDE
 from gtsolve.numerics.objectives import TIE, extent
 from gtsolve.numerics.pivoting import Tableau, maximise
-from gtsolve.numerics.wide import WIDE
 
 
 class Face(NamedTuple):

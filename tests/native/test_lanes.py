@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from gtsolve.native import compiled
-from gtsolve.numerics import lanes
-from gtsolve.numerics.lanes import LANES
+from gtsolve.native import compiled, lanes
+from gtsolve.native.lanes import LANES
 from gtsolve.numerics.steepest_edge import solve_program
 
 

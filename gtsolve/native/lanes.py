@@ -5,13 +5,12 @@ take `+`, `-`, `*` and `/`, with lanes or a number on the right. In plain Python
 and the functions here say what each operation means; `lanes_lowering` gives them machine code.
 """
 
-from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
 
-from gtsolve.native import Compiled, Floats, inlined
-from gtsolve.native.functions import Function
+from gtsolve.native.functions import Compiled, Function, inlined
+from gtsolve.native.structs import Floats
 
 LANES = 8
 Lanes = Floats
@@ -20,12 +19,9 @@ Lanes = Floats
 class _Operation(Compiled):
     @property
     def _numba_type_(self) -> Any:
-        from gtsolve.numerics import lanes_lowering
+        from gtsolve.native import lanes_lowering
 
         return lanes_lowering.type_of(self.function)
-
-    def _sources(self, seen: set[Compiled]) -> set[Path]:
-        return {Path(__file__), Path(__file__).with_name("lanes_lowering.py")}
 
 
 def _operation(function: Function) -> Function:

@@ -11,8 +11,8 @@ from numba.core import cgutils, types
 from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from gtsolve.numerics import lanes
-from gtsolve.numerics.lanes import LANES
+from gtsolve.native import lanes
+from gtsolve.native.lanes import LANES
 
 _WORD, _INDEX = ir.IntType(64), ir.IntType(32)
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)

@@ -14,7 +14,7 @@ from typing import Any
 class _Wide:
     @property
     def _numba_type_(self) -> Any:
-        from gtsolve.numerics import wide_lowering
+        from gtsolve.native import wide_lowering
 
         return wide_lowering.DTYPE
 

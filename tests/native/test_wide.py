@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gtsolve.native import compiled, helper
-from gtsolve.numerics.wide import WIDE
+from gtsolve.native.wide import WIDE
 
 numbers = st.floats(0.001, 1000)
 
