@@ -4,6 +4,7 @@ from typing import Any
 
 from gtsolve.errors import InputError
 from gtsolve.games import StageGame, StochasticGame
+from gtsolve.planning import solve_stochastic
 from gtsolve.solving import SolverLike, solve_stage
 
 
@@ -21,8 +22,6 @@ def solve(
     if isinstance(game, StageGame):
         return solve_stage(game, solver, **options)
     if isinstance(game, StochasticGame):
-        from gtsolve.planning import solve_stochastic
-
         return solve_stochastic(game, solver, **options)
     raise InputError(
         f"solve needs a StageGame or a StochasticGame, not a {type(game).__name__}. "

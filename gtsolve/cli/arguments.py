@@ -32,6 +32,8 @@ def game(arguments: argparse.Namespace) -> Any:
     """The game that `add_game` asked for."""
     given: str = arguments.game
     extra = dict(map(_option, arguments.option))
+    if Path(given).suffix.lower() == ".gts":
+        return _stored_game(given, extra)
     name = given.partition(":")[0]
     if Path(given).is_file() or (
         name not in environments and Path(given).suffix and "=" not in given
@@ -39,6 +41,13 @@ def game(arguments: argparse.Namespace) -> Any:
         return gt.read(given, **extra)
     name, options = named(given)
     return gt.make(name, **(options | extra))
+
+
+def _stored_game(path: str, options: dict[str, Any]) -> Any:
+    stored = gt.load(path)
+    if options or not isinstance(stored, gt.StageGame | gt.StochasticGame):
+        raise InputError(f"{path} must hold a game, and takes no options.")
+    return stored
 
 
 def named(text: str) -> tuple[str, dict[str, Any]]:

@@ -100,6 +100,7 @@ def pack_knowledge(known: Knowledge) -> Content:
         "solver": known.solver,
         "view": known.view.name.lower(),
         "steps": known.steps,
+        "player": known.player,
         "keys": list(known.keys),
         "table": pack_table(known.arrays),
     }
@@ -107,7 +108,9 @@ def pack_knowledge(known: Knowledge) -> Content:
 
 def _unpack_knowledge(content: Content) -> Knowledge:
     view, arrays = View[content["view"].upper()], unpack_table(content["table"])
-    return Knowledge(content["solver"], view, content["steps"], content["keys"], arrays)
+    return Knowledge(
+        content["solver"], view, content["steps"], content["keys"], arrays, content["player"]
+    )
 
 
 def _traits(solver: Solver) -> Content:

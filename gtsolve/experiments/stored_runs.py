@@ -134,8 +134,7 @@ def _held(stored: Content, names: dict[str, str]) -> Content:
 
 
 def _pack_learner(learner: Learner, state: Content) -> Content:
-    # Earlier knowledge is consulted when a state is first met, which in a known game is past.
-    known = None if learner.source.game else learner.agent.knowledge
+    known = learner.agent.knowledge
     return _stored(state, _LEARNER) | {
         "table": agents_part.pack_table(state["arrays"]),
         "knowledge": known and agents_part.pack_knowledge(known),

@@ -84,7 +84,7 @@ class ModelSource(Source):
         if game.horizon is not None:
             raise InputError(
                 "In a game with a horizon the best play depends on the time, so learn "
-                "gtsolve.planning.unrolled(game), whose states include it."
+                "gtsolve.unrolled(game), whose states include it."
             )
         self.game, self.title, self.states = game, game.title, game.states
         self.players, self.actions, self.discounts = game.players, game.actions, game.discounts

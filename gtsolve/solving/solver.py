@@ -50,7 +50,7 @@ class Solver:
     """Its result is the average of the strategies that it has played, not the last of them."""
 
     learning_rate: float | Schedule = Schedule.decay(1, scale=5)
-    exploration: float | Schedule = Schedule.decay(1, scale=100, end=0.3)
+    exploration: float | Schedule = Schedule.decay(1, scale=400, end=0.25)
     """These two are what an `Agent` uses unless it is told otherwise. The learning rate should suit
     a discount of 0.9; for a higher one, the agent slows its decay."""
 
