@@ -11,7 +11,7 @@ from gtsolve.solving import SolverLike, solve_stage
 def solve(
     game: StageGame | StochasticGame, solver: SolverLike | None = None, **options: Any
 ) -> Any:
-    """Solve a game and check the answer: a `Solution` of a stage game, a `Plan` of a stochastic one.
+    """The checked `Solution` of a stage game, or `Plan` of a stochastic game.
 
     `solver` is a name, a `Solver` or a plain function, and `options` are its options. By default
     it is the first-party method that suits the game.

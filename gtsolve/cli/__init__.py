@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from io import TextIOWrapper
 
 from gtsolve.errors import GtsolveError, SolverError
 from gtsolve.text import show
@@ -27,6 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
     words = sys.argv[1:] if argv is None else argv
     arguments = _parser(words[0] if words else "").parse_args(words)
+    if isinstance(sys.stdout, TextIOWrapper):  # a label may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status = arguments.run(arguments) or 0
         sys.stdout.flush()

@@ -1,9 +1,6 @@
 """`gtsolve analyse`: the report on a matrix game."""
 
 import argparse
-import logging
-from io import StringIO
-from typing import Any
 
 from gtsolve.analysis import analyse
 from gtsolve.cli import arguments as shared
@@ -28,19 +25,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _game_and_reading(arguments: argparse.Namespace) -> tuple[Any, list[str]]:
-    """The game, and what the reader of its file says of how it understood it."""
-    log, notes = logging.getLogger("gtsolve.formats"), StringIO()
-    log.setLevel(logging.INFO)
-    log.addHandler(handler := logging.StreamHandler(notes))
-    try:
-        return shared.game(arguments), notes.getvalue().splitlines()
-    finally:
-        log.removeHandler(handler)
-
-
 def run(arguments: argparse.Namespace) -> None:
-    game, reading = _game_and_reading(arguments)
+    game, reading = shared.game_and_reading(arguments)
     if not isinstance(game, StageGame):
         raise InputError(f"{arguments.game} is not a matrix game. Try `gtsolve solve` on it.")
     if arguments.plot is not None:

@@ -2,7 +2,9 @@
 
 import argparse
 import ast
+import logging
 import re
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +43,17 @@ def game(arguments: argparse.Namespace) -> Any:
         return gt.read(given, **extra)
     name, options = named(given)
     return gt.make(name, **(options | extra))
+
+
+def game_and_reading(arguments: argparse.Namespace) -> tuple[Any, list[str]]:
+    """The game, and what the reader of its file says of how it understood it."""
+    log, notes = logging.getLogger("gtsolve.formats"), StringIO()
+    log.setLevel(logging.INFO)
+    log.addHandler(handler := logging.StreamHandler(notes))
+    try:
+        return game(arguments), notes.getvalue().splitlines()
+    finally:
+        log.removeHandler(handler)
 
 
 def _stored_game(path: str, options: dict[str, Any]) -> Any:

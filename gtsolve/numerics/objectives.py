@@ -70,12 +70,18 @@ def ceiling(payoffs: Matrix, objective: int, player: int) -> float:
 
 @helper
 def best_pure(payoffs: Matrix, actions: Ints, objective: int, player: int, floor: float) -> int:
-    """The first of the best pure equilibria, among those worth `floor` or more, or NONE."""
+    """The first of the best pure equilibria, among those worth `floor` or more, or NONE.
+
+    Among a single player's favourites, a higher total comes first.
+    """
     narrowest, widest = _ranges(payoffs)
     best, tie = NONE, TIE * (widest if objective == Objective.TOTAL else narrowest)
     for cell in range(payoffs.shape[1]):
         score = _worth(payoffs, cell, objective, player)
         is_better = score >= floor - tie if best == NONE else score > floor + tie
+        if objective == Objective.ONE and best != NONE and abs(score - floor) <= tie:
+            total = _worth(payoffs, cell, Objective.TOTAL.value, player)
+            is_better = total > _worth(payoffs, best, Objective.TOTAL.value, player) + TIE * widest
         if is_better and _is_equilibrium(payoffs, actions, cell, ROUNDING * narrowest):
             best, floor = cell, score
     return best

@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 from gtsolve.errors import InputError
 from gtsolve.games import inputs
 from gtsolve.learning import Run
-from gtsolve.plots.figures import BLUE, GREEN, GREY, ORANGE, RED, legend, new_figure, plain
+from gtsolve.plots.figures import COLOURS, GREY, RED, legend, new_figure, plain
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_COLOURS = (BLUE, ORANGE, GREEN, RED, "#cc79a7", "#56b4e9", GREY)
 _TRIANGLE = np.array([[0.5, 3**0.5 / 2], [0, 0], [1, 0]])
 _LIGHT = "#dddddd"
 
@@ -85,8 +84,8 @@ def plot_probabilities(run: Run, state: Hashable | None = None) -> "Figure":
     marker = "o" if len(steps) == 1 else None
     for axes, track in zip(row, tracks):
         lines = axes.plot(steps, track.chances, color=_LIGHT, marker=marker)
-        named = np.sort(np.argsort(-track.chances[-1], kind="stable")[: len(_COLOURS)])
-        for action, colour in zip(named, _COLOURS):
+        named = np.sort(np.argsort(-track.chances[-1], kind="stable")[: len(COLOURS)])
+        for action, colour in zip(named, COLOURS):
             lines[action].set(color=colour, zorder=3)
         axes.set(title=f"{track.player} ({track.solver})", xlabel="steps", ylabel="probability")
         axes.set(xlim=(0, None), ylim=(-0.03, 1.03))

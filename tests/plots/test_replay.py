@@ -7,7 +7,7 @@ from PIL import Image, ImageColor, ImageSequence
 
 import gtsolve as gt
 from gtsolve.plots.figures import BLUE
-from gtsolve.plots.replay import replay, save_replay
+from gtsolve.plots.replays import replay, save_replay
 
 
 @pytest.fixture(scope="module")

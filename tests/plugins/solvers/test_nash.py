@@ -156,3 +156,8 @@ def test_a_bad_option_is_refused_even_after_a_good_call(options):
 def test_separate_learners_agree_on_the_selected_equilibrium():
     run = gt.learn(SEXES, ["nash-q", "nash-q"], steps=2000, seed=0)
     assert [each[0].tolist() for each in run.policy.strategies] == [[1, 0], [1, 0]]
+
+
+def test_selfish_players_agree_on_an_equilibrium_that_is_best_for_both():
+    game = gt.StageGame([np.diag([5, 5, 1]), np.diag([1, 5, 5])])
+    assert gt.solve(game, "nash", rule="selfish").values.tolist() == [5, 5]

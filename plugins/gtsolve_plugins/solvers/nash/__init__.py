@@ -41,7 +41,10 @@ class Nash(gt.Solver):
 
     The order puts equilibria with fewer actions in use first, then those with more weight on
     earlier actions. It also breaks ties, except that a constant-sum game with no pure equilibrium
-    gets a fixed one of its mixed ones. The answer depends on the payoffs alone, so separate agents
+    gets a fixed one of its mixed ones, and that among one player's favourites with equally many
+    actions, the higher total comes first.
+
+    The answer depends on the payoffs alone, so separate agents
     with the same payoffs agree. A gain under 1e-11 of a player's range may be overlooked, so where
     payoffs are that nearly tied, the answer can beat every exact equilibrium.
 

@@ -173,9 +173,9 @@ def _positive(point: NDArray[Any], actions: int, tie: float) -> int:
 @inlined
 def _compare(contest: _Contest, pair: Pair, rival: Pair) -> int:
     """Negative if `pair` ranks before `rival`, and 0 if they are the same equilibrium."""
-    (mine, unit), (theirs, _) = _worth(contest, pair), _worth(contest, rival)
-    if abs(mine - theirs) > contest.tie * unit:
-        return -1 if mine > theirs else 1
+    order = _by_worth(contest, contest.objective, pair, rival)
+    if order != 0:
+        return order
     more = earlier = 0
     for player, side in enumerate((contest.first, contest.second)):
         for action in range(len(side.actions)):
@@ -183,20 +183,30 @@ def _compare(contest: _Contest, pair: Pair, rival: Pair) -> int:
             more += int(chance > contest.tie) - int(other > contest.tie)
             if earlier == 0 and abs(chance - other) > _SAME * contest.tie:
                 earlier = -1 if chance > other else 1
-    return more or earlier
+    if contest.objective == Objective.ONE and not more:
+        order = _by_worth(contest, Objective.TOTAL.value, pair, rival)
+    return more or order or earlier
+
+
+@helper
+def _by_worth(contest: _Contest, objective: int, pair: Pair, rival: Pair) -> int:
+    (mine, unit), (theirs, _) = _worth(contest, objective, pair), _worth(contest, objective, rival)
+    if abs(mine - theirs) <= contest.tie * unit:
+        return 0
+    return -1 if mine > theirs else 1
 
 
 @inlined
-def _worth(contest: _Contest, pair: Pair) -> tuple[Any, Any]:
+def _worth(contest: _Contest, objective: int, pair: Pair) -> tuple[Any, Any]:
     """The objective less a constant, and the range against which two such values are close."""
     first, second = contest.first, contest.second
     to_row = second.points[pair[1], -1] * second.scale
     to_column = first.points[pair[0], -1] * first.scale
-    if contest.objective == Objective.TOTAL:
+    if objective == Objective.TOTAL:
         return to_row + to_column, max(first.scale, second.scale)
-    if contest.objective == Objective.ONE:
+    if objective == Objective.ONE:
         return (to_column, first.scale) if contest.player else (to_row, second.scale)
-    if contest.objective == Objective.LEAST:
+    if objective == Objective.LEAST:
         low = min(first.low, second.low)
         least = min(second.low - low + to_row, first.low - low + to_column)
         return least, min(first.scale, second.scale)
