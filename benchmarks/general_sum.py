@@ -30,6 +30,8 @@ def comparisons() -> Iterator[Comparison]:
     yield _dense_games(states=64, seeds=[42], target=10)
     sparse = gt.make("random-game", states=64, actions=4, branching=2, discount=DISCOUNT)
     yield Comparison("General-sum, 64 states, 4x4, two successors", _solve(sparse))
+    large = gt.make("random-game", states=300, branching=3, discount=DISCOUNT, seed=1)
+    yield Comparison("General-sum, 300 states, 3x3, three successors", _solve(large))
     yield Comparison("Grid game 2", _solve(gt.make("grid-game-2")))
 
 

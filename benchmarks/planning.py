@@ -60,6 +60,13 @@ def _random(states: int, actions: int, branching: int, discount: float) -> gt.St
     return gt.make("random-game", zero_sum=True, **options)
 
 
+def _dense(states: int, actions: int, discount: float) -> gt.StochasticGame:
+    rng = np.random.default_rng(0)
+    rewards = rng.random((states, actions, actions))
+    transitions = rng.dirichlet(np.ones(states), rewards.shape)
+    return gt.StochasticGame.from_arrays(np.stack([rewards, -rewards], 1), transitions, discount)
+
+
 def comparisons() -> Iterator[Comparison]:
     soccer = gt.make("soccer")
     gt.solve(soccer)
@@ -67,7 +74,9 @@ def comparisons() -> Iterator[Comparison]:
     yield _solving("soccer 10x14, discount 0.99", large)
     for states, actions, discount in (200, 5, 0.99), (100, 10, 0.99), (200, 5, 0.9):
         job = f"dense, {states} states, {actions}x{actions} actions, discount {discount}"
-        yield _solving(job, _random(states, actions, states, discount), dense=True)
+        yield _solving(job, _dense(states, actions, discount), dense=True)
+    shuffled = _random(200, 5, 200, 0.9)
+    yield _solving("the last, with successors out of order", shuffled, dense=True)
     yield _solving("sparse, 2,000 states, 5x5 actions, discount 0.99", _random(2000, 5, 5, 0.99))
     policy = gt.Policy.uniform(soccer)
     grading, report = seconds(lambda: gt.evaluate(soccer, policy), repeats=50)

@@ -11,7 +11,7 @@ from gtsolve.cli import arguments
 from gtsolve.cli.output import print_json
 from gtsolve.errors import InputError
 from gtsolve.formats import write
-from gtsolve.games import END, Policy, StageGame, StochasticGame, as_stochastic
+from gtsolve.games import END, Policy, StageGame, StochasticGame, as_stochastic, inputs
 from gtsolve.planning import Plan
 from gtsolve.planning.policies import as_policy
 from gtsolve.solving import Solution
@@ -41,6 +41,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(given: argparse.Namespace) -> None:
     game = _game(given)
     name, options = (None, {}) if given.solver is None else arguments.named(given.solver)
+    if reserved := options.keys() & {"game", "solver"}:
+        raise InputError(f"{name} has no option {reserved.pop()!r}.")
     result = gt.solve(game, name, **options)
     if given.json:
         is_plan = isinstance(result, Plan)
@@ -48,17 +50,17 @@ def run(given: argparse.Namespace) -> None:
     else:
         print(f"{game!r}{_ending(game)}\n\n{result!r}")
     if given.out is not None:
-        policy = result.policy if isinstance(result, Plan) else result
-        write(as_policy(as_stochastic(game), policy), given.out, game=game)
+        write(as_policy(as_stochastic(game), result), given.out, game=game)
 
 
 def _game(given: argparse.Namespace) -> Any:
     discount, horizon = given.discount, given.horizon
-    # A game is built with its discount, which a table may lack and rewards may depend on. But
-    # Gambit's files take none, and a discount of 1 may have to wait for the horizon.
-    later = Path(given.game).suffix.lower() == ".nfg" or (horizon and discount == 1)
-    if discount is not None and not later:
-        given.option = [*given.option, f"discount={discount}"]
+    # A game is built with a discount, which a table may lack and rewards may depend on. But
+    # Gambit's files take none, named games only one, and a discount of 1 may need the horizon.
+    if discount is not None and Path(given.game).suffix.lower() != ".nfg":
+        highest = float(inputs.numbers(discount, "--discount").max())
+        if not (horizon and highest == 1):
+            given.option = [*given.option, f"discount={highest}"]
     game = arguments.game(given)
     if not isinstance(game, StageGame | StochasticGame):
         raise InputError(f"{given.game} is a simulator with no model. Try `gtsolve learn` on it.")

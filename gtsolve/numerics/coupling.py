@@ -15,7 +15,8 @@ from gtsolve.games.dynamics import offsets
 from gtsolve.limits import require_memory
 from gtsolve.native import Cube, Floats, Ints, Matrix, Struct, compiled, inlined, window
 from gtsolve.numerics import lu
-from gtsolve.numerics.logit_system import System, block_of, lay_out, slots_of, storage, visit
+from gtsolve.numerics.logit_layout import lay_out, storage
+from gtsolve.numerics.logit_system import System, block_of, slots_of, visit
 
 _ALWAYS_DENSE = 250  # unknowns, below which a sparse factorisation costs more than it saves
 _DENSE_SHARE = 0.7  # of a matrix that its factors may fill before dense arithmetic is faster
@@ -163,9 +164,7 @@ def _envelope(links: Links) -> float:
 
 @inlined
 def _reach_of(system: System, links: Links, state: int) -> Matrix:
-    slots = (
-        system.slot_start[(state + 1) * system.players] - system.slot_start[state * system.players]
-    )
+    slots = len(block_of(system, state)[0])
     count = links.link_start[state + 1] - links.link_start[state]
     return window(links.reach, links.reach_start[state], (slots, count))
 
@@ -179,10 +178,8 @@ def _revalue(system: System, links: Links) -> None:
     for index in range(len(links.reach)):
         links.reach[index] = 0.0
     for state in range(len(system.cell_start) - 1):
-        first, cells = (
-            system.cell_start[state],
-            system.cell_start[state + 1] - system.cell_start[state],
-        )
+        first = system.cell_start[state]
+        cells = system.cell_start[state + 1] - first
         payoffs = window(system.payoffs, players * first, (players, cells))
         reach, first_link = _reach_of(system, links, state), links.link_start[state]
         for cell in range(cells):
@@ -193,9 +190,8 @@ def _revalue(system: System, links: Links) -> None:
                 weight, future = links.discounts[player] * system.others[player], 0.0
                 for outcome in range(np.uint64(start), np.uint64(stop)):
                     link, chance = links.link[outcome], links.probability[outcome]
-                    future += (
-                        chance * values[np.uint64(links.target[np.uint64(link)] * players + player)]
-                    )
+                    agent = links.target[np.uint64(link)] * players + player
+                    future += chance * values[np.uint64(agent)]
                     row[np.uint64(link - first_link)] += weight * chance
                 reward = links.rewards[first + cell, player]
                 payoffs[player, cell] = reward + links.discounts[player] * future

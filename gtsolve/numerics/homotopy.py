@@ -15,6 +15,7 @@ from enum import IntEnum
 from math import exp, inf, log, log10, sqrt
 
 from gtsolve.native import Floats, call_python, compiled, helper, inlined
+from gtsolve.numerics.logit_layout import play_uniformly
 from gtsolve.numerics.logit_system import TEMPERATURE, System, linearise, settle, slots_of
 
 _LONGEST_STEP = 0.7
@@ -26,9 +27,10 @@ _FIRST_POLISH = 0.05  # above this temperature, the support is seldom that of th
 _POLISH_STEPS = 12
 _COLDNESS = 1 / 20  # regret is at most T log(1 / prior), so this share of a tolerance meets it
 _ROUNDING = 1e-15
-_UNUSED = (
-    -1e-6
-)  # the unknown of an action with a chance of exactly 0, at the polishing temperatures
+_UNUSED = -1e-6  # the unknown of an action with a chance of 0, at the polishing temperatures
+_BLURRED = 1e-3  # below this temperature, a lost path is put down to rounding
+_DAMPING = 1e-3  # the most; attempts take turns with less
+_SHORTEST_FALL, _LONGEST_FALL = 0.01, 30.0  # in the log of the temperature
 _TRACE = 1e-4  # a smaller chance may be only what the temperature has left of an unused action
 _WORK_BETWEEN_POLLS = 1e7
 
@@ -54,10 +56,11 @@ def find_nash(
     ----------
     hottest: a temperature at which the equilibrium is unique, and close to the prior.
     patience: how many steps the first attempt may take without getting any colder.
-    noise: the share of the first prior that is random, though seeded; the rest is uniform. Later
-        priors are always partly random, and from such a one a path almost surely never branches.
+    noise: the share of the first prior that is random, though seeded; the rest is the strategies in
+        `system.chances`. Later priors are always partly random, and from such a one a path almost
+        surely never branches.
     """
-    _forget(system)
+    _copy(system.chances, system.furthest)
     for attempt in range(ATTEMPTS):
         _choose_prior(system, noise, attempt)
         waiting = int(patience * _GROWTH**attempt)
@@ -72,12 +75,11 @@ def find_nash(
 @helper
 def find_nash_nearby(system: System, tolerance: float) -> bool:
     """As `find_nash`, but by Newton's method alone, from the strategies in `system.chances`."""
-    _forget(system)
-    _choose_prior(system, 0.0, 0)
     for agent in range(len(system.slot_start) - 1):
         first, value = slots_of(system, agent)
         system.point[value] = 0.0
         for slot in range(first, value):
+            system.log_prior[slot] = -log(value - first)
             system.point[slot] = system.chances[slot] if system.chances[slot] > 0 else _UNUSED
     system.point[TEMPERATURE] = _COLDNESS * tolerance
     found = _polish(system, tolerance)
@@ -91,9 +93,36 @@ def find_quantal_response(
     system: System, hottest: float, temperature: float, patience: int
 ) -> bool:
     """Leave in `system.chances` the first point of the principal branch at `temperature`."""
-    _forget(system)
+    play_uniformly(system)
+    _copy(system.chances, system.furthest)
     _choose_prior(system, 0.0, 0)
-    return _follow(system, hottest, temperature, 0.0, patience) == _Ending.FOUND
+    if _follow(system, hottest, temperature, 0.0, patience) == _Ending.FOUND:
+        return True
+    return 0 < system.anchor[TEMPERATURE] < _BLURRED and _cool(system, temperature)
+
+
+@inlined
+def _cool(system: System, coldest: float) -> bool:
+    """Go on from the anchor by Newton's method at ever lower temperatures, with no tangent.
+
+    Where payoffs are tied, the cold path lies in a flat valley of near solutions. Rounding then
+    swamps the tangent and the corrections, but not the errors in the equations.
+    """
+    fall = _LONGEST_STEP
+    for attempt in range(_STEPS):
+        _copy(system.anchor, system.point)
+        temperature = max(system.anchor[TEMPERATURE] * exp(-fall), coldest)
+        system.point[TEMPERATURE] = temperature
+        system.damping = _DAMPING / 100 ** (attempt % 5)
+        solved, system.damping = _polish(system, 0.0), 0.0
+        if not solved:
+            fall = fall / 2 if fall > _SHORTEST_FALL else _LONGEST_FALL
+        elif temperature == coldest:
+            return True
+        else:
+            _copy(system.point, system.anchor)
+            fall *= 1.9
+    return False
 
 
 @helper
@@ -144,14 +173,6 @@ def _step(system: System, length: float, orientation: float) -> tuple[float, flo
             _drop_anchor(system, orientation)
             return min(length * min(_BEND / bend, 3.0), _LONGEST_STEP), orientation
     return length / 2.5, orientation
-
-
-@helper
-def _forget(system: System) -> None:
-    for agent in range(len(system.slot_start) - 1):
-        first, value = slots_of(system, agent)
-        for slot in range(first, value):
-            system.furthest[slot] = 1 / (value - first)
 
 
 @helper

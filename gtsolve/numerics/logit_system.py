@@ -17,14 +17,11 @@ from math import exp, inf, log
 
 from gtsolve.native import (
     Callback,
-    Cube,
     Floats,
-    IntMatrix,
     Ints,
     Matrix,
     Struct,
     call_python,
-    compiled,
     helper,
     inlined,
     window,
@@ -34,7 +31,6 @@ from gtsolve.numerics import lu
 TEMPERATURE = -1
 """A vector's last slot. Before it, each agent has one for each action and one for its value."""
 
-_VECTORS = 10
 _NEGLIGIBLE = -200.0  # the log of a chance that counts as 0, so that products do not turn subnormal
 
 
@@ -73,6 +69,9 @@ class System(Struct):
     """The largest error in an equation."""
     regret: float
     """A bound on what an agent gains in one step by deviating."""
+
+    damping: float
+    """A cost of moving chances, which keeps Newton's steps short where the equations are flat."""
 
     blocks: Floats
     swaps: Ints
@@ -230,7 +229,8 @@ def _write_equations(system: System) -> None:
             slope[slot] = system.log_prior[slot] - system.logs[slot]
             newton[slot] += temperature * slope[slot]
             residual = max(residual, abs(newton[slot]))
-            block[slot - offset, slot - offset] = temperature
+            damping = system.damping * system.chances[slot]
+            block[slot - offset, slot - offset] = temperature + damping
             block[slot - offset, value - offset] = 1.0
             block[value - offset, slot - offset] = system.chances[slot]
         shortfall = max(shortfall, -earned) if abs(earned) < inf else inf
@@ -249,51 +249,3 @@ def _change_variables(system: System) -> None:
             newton[slot] *= rate
             slope[slot] = slope[slot] * rate + system.logs[slot]
     newton[TEMPERATURE], slope[TEMPERATURE] = 0.0, 1.0
-
-
-@inlined
-def storage(states: int, players: int, slots: int, block_entries: int) -> tuple[int, int]:
-    """How many floats and integers `lay_out` needs. `slots` does not count the temperature."""
-    return _VECTORS * (slots + 1) + block_entries + players, (states + 1) * (
-        players + 2
-    ) + slots + players
-
-
-@compiled
-def lay_out(system: System, actions: IntMatrix, floats: Floats, integers: Ints) -> None:
-    """Point the arrays of `system`, but for `payoffs`, into these two, which must outlive it."""
-    states, players = actions.shape
-    system.players = players
-    system.cell_start = window(integers, 0, (states + 1,))
-    system.block_start = window(integers, states + 1, (states + 1,))
-    system.slot_start = window(integers, 2 * (states + 1), (states * players + 1,))
-    system.cell_start[0] = system.block_start[0] = system.slot_start[0] = slots = 0
-    for state in range(states):
-        cells, first = 1, slots
-        for player in range(players):
-            cells *= actions[state, player]
-            slots += actions[state, player] + 1
-            system.slot_start[state * players + player + 1] = slots
-        system.cell_start[state + 1] = system.cell_start[state] + cells
-        system.block_start[state + 1] = system.block_start[state] + (slots - first) ** 2
-    system.cell = window(integers, (states + 1) * (players + 2), (players,))
-    system.swaps = window(integers, (states + 1) * (players + 2) + players, (slots,))
-
-    vectors = window(floats, 0, (_VECTORS, slots + 1))
-    system.point, system.anchor, system.tangent = vectors[0], vectors[1], vectors[2]
-    system.newton, system.slope, system.weights = vectors[3], vectors[4], vectors[5]
-    system.chances, system.logs, system.log_prior = vectors[6], vectors[7], vectors[8]
-    system.furthest = vectors[9]
-    system.others = window(floats, vectors.size, (players,))
-    system.blocks = window(floats, vectors.size + players, (int(system.block_start[states]),))
-
-
-@compiled
-def read_strategies(system: System, out: Cube) -> None:
-    """Copy `chances` into `out`, by state, player and legal action."""
-    for agent in range(len(system.slot_start) - 1):
-        first, value = slots_of(system, agent)
-        for slot in range(first, value):
-            out[agent // system.players, agent % system.players, slot - first] = system.chances[
-                slot
-            ]

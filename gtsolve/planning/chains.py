@@ -5,17 +5,19 @@ slowly. Such chains are long and thin, so a sparse LU factorisation of them fill
 """
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from gtsolve.errors import SolverError
-from gtsolve.games import END
-from gtsolve.native import Floats, Matrix, compiled, helper
-from gtsolve.planning.process import Process, rebase, span
+from gtsolve.native import Floats, compiled, helper
+from gtsolve.planning.process import Process, expectation, rebase, span
 
 ROUNDING = 1e-15
 """A residual of this share of the rewards is as good as none."""
 TINY = 1e-305
+FINEST = 1e-10
+"""The best accuracy to ask of one solve, as rounding may keep it from more."""
 _STEPS = 60  # between restarts, which also give Ctrl-C its turn
 _REFINEMENTS = 100
 
@@ -27,38 +29,30 @@ def exact_values(chain: Process, discount: float, rewards: Floats) -> Floats:
     for _ in range(_REFINEMENTS):
         if (size := np.abs(left).max()) <= enough:
             return values
-        correction = approximate_values(chain, discount, left, max(0.01 * enough / size, 1e-9))
+        accuracy = max(0.01 * enough / size, FINEST)
+        correction = approximate_values(chain.copy(), discount, left, accuracy)
         rebase(chain, discount, correction, left)
         values += correction
     raise SolverError("Play lasts too long for floating point to value it. Lower the discount.")
 
 
 def approximate_values(chain: Process, discount: float, rewards: Floats, accuracy: float) -> Floats:
-    """Values that leave a residual of about `accuracy` times the rewards."""
+    """Values that leave a residual of about `accuracy` times the rewards. It uses `chain` up."""
     states = len(rewards)
-    values, scale = np.zeros(states + 1), np.abs(rewards).max()
-    if scale == 0:
-        return values
-    system = Process(
-        outcome_start=np.zeros(states + 1, np.int64),
-        next_state=np.empty(len(chain.next_state), np.int32),
-        probability=np.empty(len(chain.next_state)),
-    )
-    constant, work = rewards / scale, np.empty((4, states))
-    accuracy *= float(np.sqrt(np.square(constant).sum()))
-    _eliminate_self_loops(chain, discount, system, constant)
+    values, constant = np.zeros(states + 1), np.zeros(states + 1)
+    scale, length = _eliminate_self_loops(chain, discount, rewards, constant)
     for _ in range(2 + int(states**0.5) // _STEPS):
-        if _iterate(system, constant, values[:-1], accuracy, _shadow(states), work):
+        if _iterate(chain, constant, values, accuracy * length, _shadow(states)):
             break
     else:
-        values[:-1] = _factorise_and_solve(system, constant)
+        values = np.append(_factorise_and_solve(chain, constant[:-1]), 0.0)
     return values * scale
 
 
 @lru_cache(maxsize=1)
 def _shadow(states: int) -> Floats:
     """BiCGSTAB's second vector. The usual one, the residual, breaks down on sparse rewards."""
-    return np.sin(np.arange(1.0, states + 1) ** 2) + 0.5
+    return np.sin(np.arange(1.0, states + 2) ** 2) + 0.5
 
 
 def _factorise_and_solve(system: Process, constant: Floats) -> Floats:
@@ -66,9 +60,10 @@ def _factorise_and_solve(system: Process, constant: Floats) -> Floats:
     from scipy.sparse.linalg import splu
 
     states, size = len(constant), system.outcome_start[-1]
-    arrays = (system.probability[:size], system.next_state[:size], system.outcome_start)
+    chances, after = system.probability[:size], system.next_state[:size] % (states + 1)
+    moves = csr_array((chances, after, system.outcome_start), (states, states + 1))[:, :states]
     try:
-        factors = splu((eye_array(states) - csr_array(arrays, shape=(states, states))).tocsc())
+        factors = splu((eye_array(states) - moves).tocsc())
     except RuntimeError as error:
         raise SolverError(f"The values cannot be computed ({error}). Lower the discount.") from None
     return factors.solve(constant)
@@ -76,40 +71,36 @@ def _factorise_and_solve(system: Process, constant: Floats) -> Floats:
 
 @compiled
 def _eliminate_self_loops(
-    chain: Process, discount: float, system: Process, constant: Floats
-) -> None:
-    """Write the equations as `v = constant + system v`, with nothing on the diagonal."""
-    size = 0
-    for state in range(len(constant)):
-        first, leaving = size, 0.0
+    chain: Process, discount: float, rewards: Floats, constant: Floats
+) -> tuple[float, float]:
+    """Rewrite the equations as `v = constant + chain v`, with nothing on the diagonal.
+
+    They are in units of the largest reward. Give that, and the rewards' length in those units.
+    """
+    scale, squares, elsewhere = TINY, 0.0, np.ones(len(constant))
+    for reward in rewards:
+        scale = max(scale, abs(reward))
+    for state in range(len(rewards)):
+        elsewhere[state] = 0.0
+        stay = 1 / (1 - discount + discount * expectation(chain, state, elsewhere))
+        elsewhere[state] = 1.0
         for outcome in span(chain.outcome_start, state):
-            after, chance = chain.next_state[outcome], chain.probability[outcome]
-            if after != state:
-                leaving += chance
-                if after != END:
-                    system.next_state[size], system.probability[size] = after, chance
-                    size += 1
-        stay = 1 / (1 - discount + discount * leaving)
-        for outcome in range(first, size):
-            system.probability[outcome] *= discount * stay
-        constant[state] *= stay
-        system.outcome_start[state + 1] = size
+            chain.probability[outcome] *= discount * stay * (chain.next_state[outcome] != state)
+        reward = rewards[state] / scale
+        constant[state], squares = stay * reward, squares + reward**2
+    return scale, squares**0.5
 
 
 @helper
 def _sweep(system: Process, constant: Floats, share: float, values: Floats, out: Floats) -> None:
     """Write how much a sweep forth and back changes `values`, given a share of the constant."""
-    states = len(values)
-    for state in range(states):
-        out[state] = values[state]
+    states = len(values) - 1
+    for index in range(len(values)):
+        out[index] = values[index]
     for turn in range(2 * states):
-        state = min(turn, 2 * states - 1 - turn)
-        total = share * constant[state]
-        for outcome in span(system.outcome_start, state):
-            total += system.probability[outcome] * out[np.uint32(system.next_state[outcome])]
-        out[state] = total
-    for state in range(states):
-        out[state] -= values[state]
+        state: Any = np.uint64(min(turn, 2 * states - 1 - turn))
+        out[state] = share * constant[state] + expectation(system, state, out)
+    _add(out, -1.0, values)
 
 
 @helper
@@ -129,9 +120,10 @@ def _add(target: Floats, factor: float, source: Floats) -> None:
 
 @compiled
 def _iterate(
-    system: Process, constant: Floats, values: Floats, accuracy: float, shadow: Floats, work: Matrix
+    system: Process, constant: Floats, values: Floats, accuracy: float, shadow: Floats
 ) -> bool:
     """Improve `values` by BiCGSTAB (van der Vorst), and say whether they are accurate enough."""
+    work = np.empty((4, len(values)))
     residual, direction, image, smoothed = work[0], work[1], work[2], work[3]
     _sweep(system, constant, 1.0, values, residual)
     for state in range(len(values)):

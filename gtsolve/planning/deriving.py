@@ -118,7 +118,8 @@ def hold(game: Game, policies: Mapping[int | str, Any]) -> Any:
     """The game that is left to the others when some players, by index or name, keep to a policy.
 
     Each policy is an action's label, probabilities, a function `policy(state, player)`, or a
-    `Policy` or `Solution` from which the player's part is taken. A stage game stays a stage game.
+    `Policy`, `Solution`, `Plan` or run from which the player's part is taken. A stage game stays a
+    stage game.
     """
     model = as_stochastic(game)
     if not isinstance(policies, Mapping):
@@ -171,7 +172,7 @@ def _partition(game: StochasticGame, groups: Any) -> list[list[int]]:
 
 
 def _strategy(game: StochasticGame, player: int, policy: Any) -> Matrix:
-    if isinstance(policy, Policy | Solution):
+    if isinstance(getattr(policy, "policy", policy), Policy | Solution):
         return as_policy(game, policy).strategies[player]
     if callable(policy):
         return tabulated(game, policy, player)

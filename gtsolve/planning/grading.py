@@ -12,7 +12,8 @@ from gtsolve.limits import require_memory
 from gtsolve.native import Floats, Matrix
 from gtsolve.planning.chains import exact_values
 from gtsolve.planning.policies import as_policy, play_of
-from gtsolve.planning.process import blended, expected_rewards, process_of, rebase
+from gtsolve.planning.problem import Problem
+from gtsolve.planning.process import blended, rebase
 from gtsolve.planning.responses import Deviations
 from gtsolve.solving.stage import Concept
 
@@ -48,22 +49,24 @@ class Report(text.Printable):
 def evaluate(game: StageGame | StochasticGame, policy: Any) -> Report:
     """Grade `policy` exactly.
 
-    It is a `Policy`, a `Solution`, an array for each player, or a function `policy(state, player)`
-    of a state's label and a player's index that gives an action's label or probabilities.
+    It is a `Policy`, a `Solution`, a `Plan`, a run, an array for each player, or a function
+    `policy(state, player)` of a state's label and a player's index that gives an action's label or
+    probabilities.
 
     >>> evaluate(StageGame.zero_sum([[1, -1], [-1, 1]]), [[1, 0], [0.5, 0.5]]).gains
     array([0., 1.])
     """
     game = as_stochastic(game)
-    return grade(game, as_policy(game, policy), expected_rewards(game))
+    return grade(Problem(game), as_policy(game, policy))
 
 
-def grade(game: StochasticGame, policy: Policy, rewards: Matrix) -> Report:
-    """`evaluate` for a checked policy, given the expected rewards by player and cell."""
+def grade(problem: Problem, policy: Policy) -> Report:
+    """`evaluate` for a checked policy."""
+    game = problem.game
     if horizon := game.horizon or policy.horizon:
-        values, gains, responses = _grade_by_step(game, policy, rewards, horizon)
+        values, gains, responses = _grade_by_step(problem, policy, horizon)
     else:
-        values, gains, responses = _grade_stationary(game, policy, rewards)
+        values, gains, responses = _grade_stationary(problem, policy)
     values, gains = np.transpose(values)[:-1], np.maximum(np.transpose(gains)[:-1], 0)
     at_start = game.start @ values, game.start @ gains
     return Report(game.players, *at_start, values, gains, tuple(responses))
@@ -75,43 +78,41 @@ def _concept(policy: Policy) -> Concept:
     return Concept.COARSE if policy.coarse else Concept.CORRELATED
 
 
-def _grade_stationary(
-    game: StochasticGame, policy: Policy, payoffs: Matrix
-) -> tuple[Any, Any, Any]:
+def _grade_stationary(problem: Problem, policy: Policy) -> tuple[Any, Any, Any]:
     """Each player's values, gains and best response."""
+    game, process = problem.game, problem.process
     play, concept = play_of(game, policy), _concept(policy)
     joint = play.chances(game.n_cells)
     values: list[Floats] = []
     gains, responses = [], []
     for player, legal in enumerate(game.legal):
-        rewards = payoffs[player]
+        rewards = problem.rewards[player]
         if player == 1 and game.is_zero_sum:
             values.append(0 - values[0])
         else:
-            chain, paid = blended(process_of(game), rewards, play)
+            chain, paid = blended(process, rewards, play)
             values.append(exact_values(chain, game.discounts[player], paid))
-        deviations = Deviations.of(game, player, rewards, joint, concept)
+        deviations = Deviations.of(game, process, player, rewards, joint, concept)
         gains.append(deviations.best_gains(values[player], np.abs(paid).max()))
         responses.append(deviations.strategy(legal, policy.strategies[player], concept))
     return values, gains, responses
 
 
-def _grade_by_step(
-    game: StochasticGame, policy: Policy, payoffs: Matrix, horizon: int
-) -> tuple[Any, Any, Any]:
+def _grade_by_step(problem: Problem, policy: Policy, horizon: int) -> tuple[Any, Any, Any]:
     """The same for a finite horizon, from the last step to the first."""
+    game, process = problem.game, problem.process
     require_memory(8 * horizon * game.n_states * sum(game.shape), f"Grading {horizon:,} steps")
     concept = _concept(policy)
     values, best = np.zeros((2, game.n_players, game.n_states + 1))
     responses = [np.empty((horizon, *legal.shape)) for legal in game.legal]
     for player, legal in enumerate(game.legal):
-        rewards, strategy = payoffs[player], policy.strategies[player]
+        rewards, strategy = problem.rewards[player], policy.strategies[player]
         for step in reversed(range(horizon)):
             if policy.horizon or step == horizon - 1:
                 play = play_of(game, policy, step)
-                chain, paid = blended(process_of(game), rewards, play)
+                chain, paid = blended(process, rewards, play)
                 joint = play.chances(game.n_cells)
-                deviations = Deviations.of(game, player, rewards, joint, concept)
+                deviations = Deviations.of(game, process, player, rewards, joint, concept)
             change = paid.copy()
             rebase(chain, game.discounts[player], values[player], change)
             values[player, :-1] += change

@@ -8,6 +8,7 @@ import numpy as np
 from gtsolve import text
 from gtsolve.errors import InputError, unknown
 from gtsolve.games import Policy
+from gtsolve.planning.general_sum import LONGEST, stationary_equilibrium
 from gtsolve.planning.iteration import backward_induction, value_iteration
 from gtsolve.planning.newton import rcpi
 from gtsolve.planning.problem import Problem
@@ -24,6 +25,8 @@ VALUE_ITERATION, POLICY_ITERATION, RCPI, HOMOTOPY = NAMES = (
     "homotopy",
 )
 BACKWARD_INDUCTION = "backward-induction"
+_SLOW_ROUNDS = 2000  # RCPI seldom takes more than 100
+_HOMOTOPY_STATES = 1000
 
 
 class Method(NamedTuple):
@@ -31,6 +34,8 @@ class Method(NamedTuple):
     tolerance: float
     solver: Solver | None = None
     """The stage solver, if the method has one."""
+    rounds: int = 100_000
+    """The most that value iteration or RCPI may take."""
 
 
 class Answer(NamedTuple):
@@ -62,21 +67,31 @@ def choose(
     return Method(name, tolerance or solver.tolerance, solver)
 
 
-def run(problem: Problem, method: Method, limit: int, progress: Progress) -> Answer:
+def attempts(problem: Problem, default: Method) -> list[Method]:
+    """What to try in turn when the user has left both the method and its rounds open.
+
+    Between very patient players, a rare zero-sum game has RCPI crawl or lose to rounding. The
+    homotopy, slower as a rule, is not troubled by the same games.
+    """
+    is_small = problem.game.n_states <= _HOMOTOPY_STATES
+    if default.name != RCPI or not is_small or problem.duration > LONGEST:
+        return [default]
+    return [default._replace(rounds=_SLOW_ROUNDS), Method(HOMOTOPY, default.tolerance), default]
+
+
+def run(problem: Problem, method: Method, progress: Progress) -> Answer:
     game = problem.game
     if method.name == POLICY_ITERATION:
         return _policy_iteration(problem)
     if method.solver is None:
-        from gtsolve.planning.general_sum import stationary_equilibrium
-
-        policy = Policy.of(game, stationary_equilibrium(game, progress))
+        policy = stationary_equilibrium(problem, method.tolerance, progress)
         return Answer(policy, "optimal" if game.n_players == 1 else "nash", method.name, None)
     stages = Stages(problem, method.solver)
     if game.horizon:
         policy, rounds = backward_induction(problem, stages, game.horizon, progress), game.horizon
     else:
         iterate = rcpi if method.name == RCPI else value_iteration
-        policy, rounds = iterate(problem, stages, method.tolerance, limit, progress)
+        policy, rounds = iterate(problem, stages, method.tolerance, method.rounds, progress)
     name = f"{method.name} with {method.solver.name}"
     for other, times in stages.fallbacks.items():
         name += f" ({other} answered {text.count(times, 'stage')} in its place)"

@@ -12,7 +12,7 @@ import numpy as np
 from gtsolve.errors import SolverError
 from gtsolve.games import Policy
 from gtsolve.native import Floats
-from gtsolve.planning.chains import ROUNDING, approximate_values
+from gtsolve.planning.chains import ROUNDING, TINY, approximate_values
 from gtsolve.planning.policies import independent_play
 from gtsolve.planning.problem import Problem
 from gtsolve.planning.process import blended, rebase
@@ -21,6 +21,10 @@ from gtsolve.planning.stages import Stages
 from gtsolve.progress import Progress
 from gtsolve.solving import Concept
 
+_SLACK = 0.1  # the regret that a stage may have while far off, as a share of the residual
+_FAR = 1e-4  # a residual, as a share of the range of rewards and values
+_ACCURACY = 20  # a Newton step leaves at most one part in so many of its residual
+_MIXING = 16  # outcomes of a cell, from which news needs no second sweep to cross the game
 _PATIENCE = 48  # rounds in which Newton's steps alone may halve the residual
 _SECURE_SHARE = 0.25  # the length of a spell of secure steps, beside the rounds that failed before
 _REBASE_BELOW = 1e-6  # a residual this small beside the values is near their rounding errors
@@ -35,7 +39,8 @@ def rcpi(
     if not problem.can_end:  # then an offset changes no strategy, and only costs precision
         rewards -= np.clip(0, rewards.min(), rewards.max())
     base, values = np.zeros((2, 1, problem.game.n_states + 1))
-    lowest, failures, scale, is_close = np.inf, 0, 0.0, False
+    mixes = len(problem.process.next_state) >= _MIXING * problem.game.n_cells
+    lowest, failures, scale, is_close = np.inf, 0, 0.0, mixes
     for iteration in range(1, limit + 1):
         if not is_close:
             stages.back_up(rewards, values, values)
@@ -43,15 +48,18 @@ def rcpi(
         stages.back_up(rewards, values, values, backwards=True)
         changes, size = np.abs(values - before), np.abs(values).max()
         residual = changes.max()
-        is_close = iteration > 1 and residual < lowest / 10
+        is_close = (mixes or iteration > 1) and residual < lowest / 10
         lowest, failures = (residual, 0) if residual < lowest / 2 else (lowest, failures + 1)
         # A penalty that nobody incurs widens the range, but shows in no value.
         scale = min(max(scale, residual, size), problem.ranges[0] or np.inf)
         enough = tolerance * scale / (2 * problem.duration)
         if failures > _PATIENCE / 2:  # rounding may be in the way, so settle for passing the check
             enough = (tolerance * scale + problem.rounding((base + values)[:, :-1])[0]) / 4
-        if residual + ROUNDING * size <= enough:
+        if residual + ROUNDING * size <= enough and not stages.slack:
             return stages.policy(), iteration
+        # While values are far off, a stage that rounding spoils is not worth a precise answer.
+        share = residual / (problem.ranges[0] + np.ptp(base + values) + TINY)
+        stages.slack = _SLACK * share if share > _FAR and failures < _PATIENCE / 4 else 0.0
 
         if residual < _REBASE_BELOW * size:
             rebase(problem.process, discount, values[0], rewards[0])
@@ -76,7 +84,7 @@ def _newton_step(
     game, discount = problem.game, problem.game.discounts[0]
     chain, paid = blended(problem.process, rewards, independent_play(game, stages.packed))
     rebase(chain, discount, values, paid)
-    accuracy = max(0.3 / min(steps, problem.duration), 1e-9)
+    accuracy = max(1 / (_ACCURACY + min(steps, problem.duration)), 1e-9)
     return approximate_values(chain, min(discount, 1 - 1 / steps), paid, accuracy)
 
 
@@ -86,7 +94,7 @@ def _secure_step(
     """What the other player's strategy adds to `values` against a best response of `foe`."""
     game, sign = problem.game, -1 if foe else 1
     joint = independent_play(game, stages.packed).chances(game.n_cells)
-    replies = Deviations.of(game, foe, sign * rewards, joint, Concept.NASH)
+    replies = Deviations.of(game, problem.process, foe, sign * rewards, joint, Concept.NASH)
     return sign * replies.best_gains(sign * values, 0.0)
 
 

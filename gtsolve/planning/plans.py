@@ -1,6 +1,7 @@
 """Solving a stochastic game: the choice of method, and the check of its answer."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple, NoReturn
 
@@ -12,6 +13,7 @@ from gtsolve.games import Policy, StochasticGame
 from gtsolve.limits import require_memory
 from gtsolve.native import Matrix
 from gtsolve.planning import methods
+from gtsolve.planning.general_sum import LONGEST
 from gtsolve.planning.grading import Report, grade
 from gtsolve.planning.problem import Problem
 from gtsolve.progress import Progress
@@ -82,7 +84,7 @@ class Plan(text.Printable):
 class _Options(NamedTuple):
     horizon: int | None = None
     tolerance: float | None = None
-    max_iterations: int = 100_000
+    max_iterations: int | None = None
     progress: bool | None = None
 
 
@@ -97,13 +99,13 @@ def solve_stochastic(
         iteration to use. By default it is the method that suits the game.
     horizon: end the game after so many steps, and solve it by backward induction.
     tolerance: the gain allowed, as a share of the reward range times the expected duration.
-    max_iterations: the most rounds of value iteration or RCPI.
+    max_iterations: the most rounds of value iteration or RCPI; 100,000 by default.
     progress: whether to show a bar; by default, in a terminal or a notebook.
     options: any others are the stage solver's.
     """
     mine = {name: options.pop(name) for name in _Options._fields if name in options}
-    horizon, tolerance, limit, show = _Options(**checked(_Options, mine, "solve"))
-    if limit < 1 or not (tolerance is None or 0 < tolerance < 1):
+    horizon, tolerance, limit, show = _Options(**(mine and checked(_Options, mine, "solve")))
+    if (limit is not None and limit < 1) or not (tolerance is None or 0 < tolerance < 1):
         raise InputError("max_iterations must be at least 1, and tolerance between 0 and 1.")
     if horizon is not None:
         game = game.replace(horizon=horizon)
@@ -112,9 +114,21 @@ def solve_stochastic(
 
     problem = Problem(game)
     method = methods.choose(problem, solver, tolerance, options)
+    if limit is not None:
+        method = method._replace(rounds=limit)
+    elif solver is None:
+        *earlier, method = methods.attempts(problem, method)
+        for each in earlier:
+            with suppress(SolverError):
+                return _plan(problem, each, show)
+    return _plan(problem, method, show)
+
+
+def _plan(problem: Problem, method: methods.Method, show: bool | None) -> Plan:
+    game = problem.game
     with Progress(method.name, game.horizon, unit="round", show=show, on_interrupt=_stop) as bar:
-        answer = methods.run(problem, method, limit, bar)
-        report = grade(game, answer.policy, problem.rewards)
+        answer = methods.run(problem, method, bar)
+        report = grade(problem, answer.policy)
     rounding = problem.rounding(report.state_values.T) * problem.duration
     if answer.concept not in (None, "security"):
         _check(problem, method, report, rounding)
@@ -135,7 +149,9 @@ def _check(problem: Problem, method: methods.Method, report: Report, rounding: n
     if method.name == methods.VALUE_ITERATION or problem.game.horizon:
         # A stage solver's tolerance is a share of the stage's payoffs, which include values.
         ranges = ranges + np.ptp(report.state_values, axis=0)
-    allowed = method.tolerance * ranges * problem.duration + rounding
+    # Between players who are patient beyond measure, range x duration would excuse any policy.
+    largest = np.maximum(ranges * LONGEST, np.abs(report.state_values).max(axis=0))
+    allowed = method.tolerance * np.minimum(ranges * problem.duration, largest) + rounding
     if not (within := report.state_gains <= allowed).all():
         state, player = np.argwhere(~within)[0]
         raise SolverError(

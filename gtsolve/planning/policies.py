@@ -1,6 +1,6 @@
 """The forms in which a policy can be given, and its probability for each cell."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,9 @@ Rule = Callable[[Hashable, int], Any]
 
 
 def as_policy(game: StochasticGame, policy: Any) -> Policy:
-    """A checked `Policy` from one, from arrays, from a `Solution` or from a function."""
+    """A checked `Policy` from one, or from arrays, a function, a `Solution`, a `Plan` or a run."""
+    if isinstance(getattr(policy, "policy", None), Policy):
+        policy = policy.policy
     if isinstance(policy, Solution):
         fitted = Policy.of(game, list(policy.strategies))
         if policy.correlation is None:
@@ -59,10 +61,11 @@ def packed(game: StochasticGame, strategies: Sequence[Matrix]) -> Cube:
     return result
 
 
-def unpacked(game: StochasticGame, player: int, strategy: Matrix) -> Matrix:
-    """One player's part of `packed` strategies, by state and action."""
-    result = np.zeros(game.legal[player].shape)
-    result[game.legal[player]] = strategy[_ranks(game, player, strategy.shape[1])]
+def unpacked(game: StochasticGame, strategies: Iterable[Matrix]) -> list[Matrix]:
+    """The reverse of `packed`, given each player's part of it."""
+    result = [np.zeros(legal.shape) for legal in game.legal]
+    for player, (strategy, legal) in enumerate(zip(strategies, game.legal)):
+        result[player][legal] = strategy[_ranks(game, player, strategy.shape[1])]
     return result
 
 
@@ -92,18 +95,16 @@ def _multiply(
         first, size = starts[state], 1
         cells[first], chances[first] = 0, 1.0
         for player in range(action_counts.shape[1]):
-            count, strategy, support = action_counts[state, player], strategies[state, player], 0
+            count, support = action_counts[state, player], 0
             for action in range(count):
-                support += strategy[action] > 0
+                support += strategies[state, player, action] > 0
             for partial in range(size - 1, -1, -1):
                 cell, chance = cells[first + partial], chances[first + partial]
                 place = first + partial * support
                 for action in range(count):
-                    if strategy[action] > 0:
-                        cells[place], chances[place] = (
-                            cell * count + action,
-                            chance * strategy[action],
-                        )
+                    own = strategies[state, player, action]
+                    if own > 0:
+                        cells[place], chances[place] = cell * count + action, chance * own
                         place += 1
             size *= support
         for place in range(first, first + size):

@@ -1,4 +1,4 @@
-"""A game to be solved, with the scales that its tolerances and bounds are measured in."""
+"""A game to be graded or solved, with the scales that its tolerances and bounds are measured in."""
 
 from functools import cached_property
 
@@ -15,11 +15,20 @@ class Problem:
     def __init__(self, game: StochasticGame) -> None:
         self.game, self.process = game, process_of(game)
         self.rewards: Matrix = expected_rewards(game)
-        self.can_end = bool(game.dynamics.next_state.min() == END)
-        low, high = self.rewards.min(axis=1), self.rewards.max(axis=1)
-        self.magnitudes = np.maximum(high, -low)
-        self.ranges = np.maximum(high, 0) - np.minimum(low, 0) if self.can_end else high - low
+
+    @cached_property
+    def can_end(self) -> bool:
+        return bool(self.process.next_state.min() == END)
+
+    @cached_property
+    def magnitudes(self) -> Floats:
+        return np.maximum(self.rewards.max(axis=1), -self.rewards.min(axis=1))
+
+    @cached_property
+    def ranges(self) -> Floats:
         """By player. A game that has ended pays zero, so that counts as one of its rewards."""
+        low, high = self.rewards.min(axis=1), self.rewards.max(axis=1)
+        return np.maximum(high, 0) - np.minimum(low, 0) if self.can_end else high - low
 
     @cached_property
     def is_zero_sum(self) -> bool:

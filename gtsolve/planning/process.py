@@ -3,12 +3,16 @@
 An array of values has one entry more than there are states. It is zero, and `END` indexes it.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gtsolve.games import StochasticGame
-from gtsolve.native import Floats, Int32s, Ints, Matrix, Struct, compiled, inlined
+from gtsolve.games import END, StochasticGame
+from gtsolve.native import Floats, Int32s, Ints, Matrix, Struct, compiled, inlined, window
+from gtsolve.numerics.lanes import LANES, full, load, load_or, store
+
+_NEVER = 2**62
+_SHORTEST_FULL = 2 * LANES
 
 
 class Process(Struct):
@@ -20,6 +24,18 @@ class Process(Struct):
     """By option."""
     next_state: Int32s
     probability: Floats
+    full_size: int
+    """An option with so many outcomes is **full**: it starts with every state, in order.
+
+    Its sums need no indexing, so they run in vector lanes. It is the states' number, or `_NEVER`.
+    """
+    sums: Floats
+    """Room for one set of lanes."""
+
+    def copy(self) -> "Process":
+        """A copy of a `blended` process, whose probabilities can be changed on their own."""
+        chances = self.probability[: self.outcome_start[-1]].copy()
+        return _process(self.option_start, self.outcome_start, self.next_state, chances)
 
 
 class Blend(NamedTuple):
@@ -38,35 +54,39 @@ class Blend(NamedTuple):
 
 
 def process_of(game: StochasticGame) -> Process:
-    dynamics = game.dynamics
-    return Process(
-        option_start=game.cell_start,
-        outcome_start=dynamics.outcome_start,
-        next_state=dynamics.next_state,
-        probability=dynamics.probability,
-    )
+    process = _process(game.cell_start, *game.dynamics[:3])
+    if not _is_ordered(process):
+        process.full_size = _NEVER
+    return process
 
 
 def expected_rewards(game: StochasticGame) -> Matrix:
     """By player and cell."""
-    rewards = np.empty((game.n_players, game.n_cells))
-    for player, out in enumerate(rewards):
-        _average(process_of(game), game.dynamics.rewards, player, out)
+    rewards, (starts, _, chances, paid) = np.empty((game.n_players, game.n_cells)), game.dynamics
+    _average(starts, chances, paid.reshape(-1), rewards)
     return rewards
 
 
 def blended(process: Process, rewards: Floats, blend: Blend) -> tuple[Process, Floats]:
     """The process that has the blend's options, and their rewards."""
-    options, room = len(blend.term_start) - 1, _count_outcomes(process, blend.source)
-    result = Process(
-        option_start=blend.option_start,
-        outcome_start=np.zeros(options + 1, np.int64),
-        next_state=np.empty(room, np.int32),
-        probability=np.empty(room),
-    )
-    paid, places = np.empty(options), np.full(len(blend.option_start), -1)
-    _blend(process, rewards, blend.term_start, blend.source, blend.weight, result, paid, places)
+    options = len(blend.term_start) - 1
+    room = _count_outcomes(process.outcome_start, blend.source) + options
+    outcomes = np.zeros(options + 1, np.int64), np.empty(room, np.int32), np.empty(room)
+    result, paid = _process(blend.option_start, *outcomes), np.empty(options)
+    _blend(process, rewards, blend.term_start, blend.source, blend.weight, result, paid)
     return result, paid
+
+
+def _process(options: Ints, outcomes: Ints, after: Int32s, chances: Floats) -> Process:
+    states = len(options) - 1
+    return Process(
+        option_start=options,
+        outcome_start=outcomes,
+        next_state=after,
+        probability=chances,
+        full_size=states if states >= _SHORTEST_FULL else _NEVER,
+        sums=np.empty(LANES),
+    )
 
 
 @inlined
@@ -77,10 +97,41 @@ def span(starts: Ints, index: int) -> range:
 
 @inlined
 def expectation(process: Process, option: int, values: Floats) -> float:
-    total = 0.0
-    for outcome in span(process.outcome_start, option):
-        total += process.probability[outcome] * values[process.next_state[outcome]]
+    return _expected_rise(process, option, values, 0.0, 1.0, 0.0)
+
+
+@inlined
+def _expected_rise(
+    process: Process, option: int, values: Floats, base: float, discount: float, cost: float
+) -> float:
+    """The expectation of `discount * (value - base) - cost`."""
+    first, ordered, stop = _outcomes(process, option)
+    total, values = 0.0, window(values, 0, values.shape)
+    if stop - first == 1:  # a certain outcome, which is over before a loop has been set up
+        rise = values[process.next_state[first]] - base
+        return process.probability[first] * (discount * rise - cost)
+    if ordered > first:
+        chances, sums = window(process.probability, first, (process.full_size,)), full(0.0)
+        whole = len(chances) & -LANES
+        for at in range(0, whole, LANES):
+            sums = sums + load(chances, at) * ((load(values, at) - base) * discount - cost)
+        rest = (load_or(values, whole, 0.0) - base) * discount - cost
+        store(process.sums, 0, sums + load_or(chances, whole, 0.0) * rest)
+        for lane in range(LANES):
+            total += process.sums[lane]
+    for outcome in range(ordered, stop):
+        rise = values[process.next_state[outcome]] - base
+        total += process.probability[outcome] * (discount * rise - cost)
     return total
+
+
+@inlined
+def _outcomes(process: Process, option: int) -> tuple[Any, Any, Any]:
+    """Where an option's outcomes start, where those in order of state end, and where all do."""
+    first = process.outcome_start[np.uint64(option)]
+    stop = process.outcome_start[np.uint64(option) + np.uint64(1)]
+    ordered = first + process.full_size if stop - first >= process.full_size else first
+    return np.uint64(first), np.uint64(ordered), np.uint64(stop)
 
 
 @compiled
@@ -92,28 +143,43 @@ def rebase(process: Process, discount: float, values: Floats, rewards: Floats) -
     for state in range(len(process.option_start) - 1):
         here = values[state]
         waiting = (1 - discount) * here
-        for option in range(process.option_start[state], process.option_start[state + 1]):
-            change = 0.0
-            for outcome in span(process.outcome_start, option):
-                rise = values[process.next_state[outcome]] - here
-                change += process.probability[outcome] * (discount * rise - waiting)
-            rewards[option] += change
+        for option in span(process.option_start, state):
+            rewards[option] += _expected_rise(process, option, values, here, discount, waiting)
 
 
 @compiled
-def _average(process: Process, rewards: Matrix, player: int, out: Floats) -> None:
-    for option in range(len(out)):
-        total = 0.0
-        for outcome in span(process.outcome_start, option):
-            total += process.probability[outcome] * rewards[outcome, player]
-        out[option] = total
+def _is_ordered(process: Process) -> bool:
+    """Whether the options that are long enough to be full are so."""
+    strays = 0
+    for option in range(len(process.outcome_start) - 1):
+        first, ordered, _ = _outcomes(process, option)
+        states = process.next_state[first:ordered]
+        for state in range(len(states)):
+            strays |= states[state] ^ state
+        if strays:
+            return False
+    return True
 
 
 @compiled
-def _count_outcomes(process: Process, options: Ints) -> int:
+def _average(starts: Ints, chances: Floats, rewards: Floats, out: Matrix) -> None:
+    """Players go in pairs, so that one addition need not wait for the other."""
+    players = np.uint64(len(out))
+    for player in range(0, len(out), 2):
+        one, other = np.uint64(player), np.uint64(min(player + 1, len(out) - 1))
+        for cell in range(out.shape[1]):
+            mine = theirs = 0.0
+            for outcome in span(starts, cell):
+                mine += chances[outcome] * rewards[outcome * players + one]
+                theirs += chances[outcome] * rewards[outcome * players + other]
+            out[one, cell], out[other, cell] = mine, theirs
+
+
+@compiled
+def _count_outcomes(starts: Ints, options: Ints) -> int:
     total = 0
     for option in options:
-        total += process.outcome_start[option + 1] - process.outcome_start[option]
+        total += starts[option + 1] - starts[option]
     return total
 
 
@@ -126,21 +192,49 @@ def _blend(
     weight: Floats,
     result: Process,
     paid: Floats,
-    places: Ints,
 ) -> None:
     """A sparse product. `places` says where each next state was last written, to merge repeats."""
-    size = 0
+    size, places = 0, np.full(len(result.option_start), -1)
     for option in range(len(paid)):
-        first, total = size, 0.0
+        first, total, count = size, 0.0, 0
         for term in span(term_start, option):
             total += weight[term] * rewards[source[term]]
-            for outcome in span(process.outcome_start, source[term]):
-                after = process.next_state[outcome]
-                chance = weight[term] * process.probability[outcome]
-                if places[after] >= first:
-                    result.probability[places[after]] += chance
-                else:
-                    result.next_state[size], result.probability[size] = after, chance
-                    places[after] = size
-                    size += 1
+            count += process.outcome_start[source[term] + 1] - process.outcome_start[source[term]]
+        if count >= result.full_size:
+            size += _open_full(result, first)
+            row = window(result.probability, first, (size - first,))
+            for term in span(term_start, option):
+                _add_outcomes(process, source[term], weight[term], row)
+        else:
+            for term in span(term_start, option):
+                for outcome in span(process.outcome_start, source[term]):
+                    after = process.next_state[outcome]
+                    chance = weight[term] * process.probability[outcome]
+                    if places[after] >= first:
+                        result.probability[places[after]] += chance
+                    else:
+                        result.next_state[size], result.probability[size] = after, chance
+                        places[after] = size
+                        size += 1
         result.outcome_start[option + 1], paid[option] = size, total
+
+
+@inlined
+def _open_full(process: Process, first: int) -> int:
+    """Write outcomes of no chance for every state and for the end, and count them."""
+    after = window(process.next_state, first, (process.full_size + 1,))
+    chances = window(process.probability, first, after.shape)
+    for state in range(len(after)):
+        after[state], chances[state] = state, 0.0
+    after[END] = END
+    return len(after)
+
+
+@inlined
+def _add_outcomes(process: Process, option: int, weight: float, by_state: Floats) -> None:
+    first, ordered, stop = _outcomes(process, option)
+    chances = window(process.probability, first, (int(np.int64(ordered - first)),))
+    for state in range(len(chances)):
+        by_state[state] += weight * chances[state]
+    for outcome in range(ordered, stop):
+        by_state[process.next_state[outcome]] += weight * process.probability[outcome]

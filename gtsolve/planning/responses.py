@@ -9,13 +9,15 @@ from gtsolve.errors import SolverError
 from gtsolve.games import StochasticGame
 from gtsolve.games.dynamics import offsets
 from gtsolve.limits import require_memory
-from gtsolve.native import Floats, IntMatrix, Ints, Matrix, compiled
-from gtsolve.planning.chains import ROUNDING, TINY, approximate_values
-from gtsolve.planning.process import Blend, Process, blended, expectation, process_of, rebase
+from gtsolve.native import Bools, Floats, IntMatrix, Ints, Matrix, compiled
+from gtsolve.planning.chains import FINEST, ROUNDING, TINY, approximate_values
+from gtsolve.planning.process import Blend, Process, blended, expectation, rebase
 from gtsolve.solving.regret import stride
 from gtsolve.solving.stage import Concept
 
-_LOOK_AHEAD = 2  # further sweeps before options are chosen; they cost less than a round does
+_LOOK_AHEAD = 2  # sweeps before options are chosen; they cost less than a round does
+_LOOSE = 1e-3  # the share of a round's gain that its solve may miss, while options still change
+_SETTLED = 3  # a residual within so many times a solve's accuracy is put down to that solve
 
 
 @dataclass
@@ -41,7 +43,13 @@ class Deviations:
 
     @classmethod
     def of(
-        cls, game: StochasticGame, player: int, rewards: Floats, joint: Floats, concept: Concept
+        cls,
+        game: StochasticGame,
+        process: Process,
+        player: int,
+        rewards: Floats,
+        joint: Floats,
+        concept: Concept,
     ) -> Self:
         """`rewards` and `joint`, the policy's probabilities, are by cell."""
         own = game.action_counts[:, player]
@@ -58,7 +66,7 @@ class Deviations:
         blend = Blend(option_start, term_start, source[: term_start[-1]], weight)
         decision_start = offsets(decisions)
         return cls(
-            *blended(process_of(game), rewards, blend),
+            *blended(process, rewards, blend),
             game.discounts[player],
             decision_start,
             widths,
@@ -74,8 +82,11 @@ class Deviations:
 
     def back_up(self, values: Floats, out: Floats, backwards: bool = False) -> None:
         """Choose the best options if `values` follow, and write what they are worth."""
-        problem = self.process, self.rewards, self.discount, self.decision_start, self.widths
-        _choose(*problem, values, backwards, out, self.chosen)
+        self._choose(self.discount, values, out, backwards)
+
+    def _choose(self, discount: float, values: Floats, out: Floats, backwards: bool) -> float:
+        problem = self.process, self.rewards, discount, self.decision_start, self.widths
+        return _choose(*problem, values, backwards, out, self.chosen)
 
     def best_gains(self, values: Floats, scale: float) -> Floats:
         """The most that can be had beyond `values`, by policy iteration.
@@ -85,38 +96,58 @@ class Deviations:
         """
         process, discount = self.process, self.discount
         gains, step = np.zeros_like(values), values
-        accuracy = max(1e-4 * (1 - discount), 1e-9)
+        loose, previous = max(_LOOSE * (1 - discount), 1e-9), 0.0
         each_state, ones = np.arange(len(values)), np.ones(len(self.chosen))
         choosing = Blend(each_state, self.decision_start, self.chosen, ones)
         for turn in range(1000 + 2 * len(values)):
             rebase(process, discount, step, self.rewards)
-            ahead = np.zeros_like(values)
-            self.back_up(ahead, ahead, backwards=turn % 2 == 1)
-            size = np.abs(ahead).max()
+            ahead = np.zeros(len(values))
+            size = self._choose(0.0, ahead, ahead, False)
             if size <= (enough := max(ROUNDING * scale, TINY)):
                 return gains
-            for sweep in range(turn + 1, turn + 1 + _LOOK_AHEAD):
-                self.back_up(ahead, ahead, backwards=sweep % 2 == 1)
+            # If only the last solve's error is left, the options are right, and one more will do.
+            is_settled, previous = size < _SETTLED * loose * previous, size
+            for sweep in range(0 if is_settled else _LOOK_AHEAD):
+                self.back_up(ahead, ahead, backwards=(turn + sweep) % 2 == 0)
             chain, paid = blended(process, self.rewards, choosing)
             scale = max(scale, np.abs(paid).max())
-            step = approximate_values(chain, discount, paid, max(accuracy, 0.1 * enough / size))
+            accuracy = max(FINEST if is_settled else loose, 0.03 * enough / size)
+            step = approximate_values(chain, discount, paid, accuracy)
             gains += step
             self.rounds += 1
         raise SolverError("The best response did not settle in floating point. Lower the discount.")
 
-    def strategy(self, legal: np.ndarray, policy: Matrix, concept: Concept) -> Matrix:
+    def strategy(self, legal: Bools, policy: Matrix, concept: Concept) -> Matrix:
         """How often the chosen options play each action, given the player's part of the policy."""
-        decisions = np.diff(self.decision_start)
-        state = np.repeat(np.arange(len(legal)), decisions)
-        option = (self.chosen - self.process.option_start[state]) % self.widths[state]
-        own, places = legal.sum(axis=1), np.flatnonzero(legal)
-        deviates = option < own[state]
-        chances = policy[legal] if concept == Concept.CORRELATED else np.ones(len(state))
-        played = places[(offsets(own)[state] + option)[deviates]]
-        strategy = np.zeros(legal.shape)
-        np.add.at(strategy.reshape(-1), played, chances[deviates])
-        strategy[state[~deviates]] = policy[state[~deviates]]
+        strategy, listens = np.zeros(legal.shape), concept == Concept.CORRELATED
+        starts = self.process.option_start, self.decision_start
+        _write_strategy(*starts, self.chosen, legal, policy, listens, strategy)
         return strategy
+
+
+@compiled
+def _write_strategy(
+    option_start: Ints,
+    decision_start: Ints,
+    chosen: Ints,
+    legal: Bools,
+    policy: Matrix,
+    listens: bool,
+    out: Matrix,
+) -> None:
+    actions = np.empty(legal.shape[1], np.int64)
+    for state in range(len(legal)):
+        own = 0
+        for action in range(len(actions)):
+            actions[own] = action
+            own += legal[state, action]
+        for told in range(decision_start[state + 1] - decision_start[state]):
+            option = chosen[decision_start[state] + told] - option_start[state] - told * own
+            if option < own:
+                out[state, actions[option]] += policy[state, actions[told]] if listens else 1.0
+            else:
+                for action in range(len(actions)):
+                    out[state, action] = policy[state, action]
 
 
 @compiled
@@ -172,18 +203,21 @@ def _choose(
     backwards: bool,
     out: Floats,
     chosen: Ints,
-) -> None:
-    """If `out` is `values`, news travels the length of the game in one sweep."""
-    states = len(widths)
+) -> float:
+    """Give the largest size in `out`. If that is `values`, news crosses the game in one sweep."""
+    states, size = len(widths), 0.0
     for turn in range(states):
         state = states - 1 - turn if backwards else turn
         first, total = process.option_start[state], 0.0
         for decision in range(decision_start[state], decision_start[state + 1]):
             best, most = first, -np.inf
-            for option in range(first, first + widths[state]):
-                worth = rewards[option] + discount * expectation(process, option, values)
+            for option in range(np.uint64(first), np.uint64(first + widths[state])):
+                worth = rewards[option]
+                if discount:
+                    worth += discount * expectation(process, option, values)
                 if worth > most:
-                    best, most = option, worth
+                    best, most = np.int64(option), worth
             chosen[decision] = best
             first, total = first + widths[state], total + most
-        out[state] = total
+        out[state], size = total, max(size, abs(total)) if total == total else np.inf
+    return size

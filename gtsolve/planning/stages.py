@@ -35,6 +35,8 @@ class Stages:
                 "Learn the game with it, or solve with another solver or with none."
             )
         self.solver, self._process = solver, problem.process
+        self.slack = 0.0
+        """The regret, as a share of a stage's range, that new answers may have for now."""
         self.fallbacks: Counter[str] = Counter()
         shared = answers_for_all(solver, problem.is_zero_sum)
         self._tables = [self._table(player) for player in range(1 if shared else game.n_players)]
@@ -54,6 +56,7 @@ class Stages:
         model = self._process, game.action_counts, game.discounts, rewards
         for player, table in enumerate(self._tables):
             alone = len(self._tables) > 1
+            table.rows.tolerance = max(self.solver.tolerance, self.slack)
             for start, stop in self._chunks[::-1] if backwards else self._chunks:
                 order = (stop - 1, start - 1, -1) if backwards else (start, stop, 1)
                 _back_up(table.rows, player, alone, *model, values, out, *order)
@@ -72,10 +75,9 @@ class Stages:
     def strategies(self) -> list[Matrix]:
         """For each player, by state and action."""
         if len(self._tables) == 1:
-            parts = [self.packed[:, player] for player in range(self.game.n_players)]
-        else:
-            parts = [table.rows.strategies[:, table.rows.stage.player] for table in self._tables]
-        return [unpacked(self.game, player, part) for player, part in enumerate(parts)]
+            return unpacked(self.game, self.packed.swapaxes(0, 1))
+        parts = (table.rows.strategies[:, table.rows.stage.player] for table in self._tables)
+        return unpacked(self.game, parts)
 
     def policy(self) -> Policy:
         coarse = self.solver.concept == Concept.COARSE
@@ -109,16 +111,19 @@ def _back_up(
     stop: int,
     step: int,
 ) -> None:
+    # Windows spare each state the counting of references to these.
+    rewards, values = window(rewards, 0, rewards.shape), window(values, 0, values.shape)
+    action_counts = window(action_counts, 0, action_counts.shape)
     tolerance, reorders = rows.tolerance, rows.sees == View.JOINT and player > 0
     for state in range(start, stop, step):
         seen, first = payoffs_of(rows, state), process.option_start[state]
         for payee in range(len(seen)):
             whose = payee if rows.sees == View.FULL else player
             payoffs = window(rows.scratch if reorders else seen[payee], 0, seen[payee].shape)
-            paid, later, discount = rewards[whose], values[whose], discounts[whose]
+            paid, discount = window(rewards[whose], first, payoffs.shape), discounts[whose]
             for cell in range(len(payoffs)):
                 option: Any = np.uint64(first + cell)
-                payoffs[cell] = paid[option] + discount * expectation(process, option, later)
+                payoffs[cell] = paid[cell] + discount * expectation(process, option, values[whose])
             if reorders:
                 write_joint_view(payoffs, action_counts[state], player, seen[0])
         rows.tolerance = min(tolerance, _KEEP_WITHIN)

@@ -31,6 +31,11 @@ def test_a_game_is_built_with_the_discount_that_is_given(cli):
     assert document(cli, "big-match", "--discount", 0.5)["values"] == pytest.approx([1, -1])
 
 
+def test_each_player_of_a_named_game_may_have_its_own_discount(cli):
+    assert document(cli, "nosde", "--discount", "0.5,0.9")["discount"] == [0.5, 0.9]
+    assert document(cli, "chicken", "--discount", "1,0.5", "--horizon", 2)["discount"] == [1, 0.5]
+
+
 def test_a_horizon_or_a_discount_repeats_a_matrix_game(cli):
     once = document(cli, "prisoners-dilemma")["values"][0]
     assert document(cli, "prisoners-dilemma", "--horizon", 4)["values"][0] == 4 * once
@@ -60,6 +65,7 @@ def test_the_policy_is_exported(cli, tmp_path, game, chance):
     ("words", "status", "message"),
     [
         (["nosde", "nash"], 1, "cycles"),
+        (["nosde", "logit:solver=1"], 2, "no option 'solver'"),
         (["socer"], 2, "Did you mean 'soccer'"),
         (["soccer", "--discount", "2"], 2, "between 0 and 1"),
         (["soccer", "--discount", "high"], 2, "discount"),

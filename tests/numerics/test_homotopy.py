@@ -4,7 +4,8 @@ import pytest
 import gtsolve as gt
 from gtsolve.numerics import coupling, lu
 from gtsolve.numerics.homotopy import find_nash
-from gtsolve.numerics.logit_system import lay_out, linearise, read_strategies
+from gtsolve.numerics.logit_layout import lay_out, read_strategies
+from gtsolve.numerics.logit_system import linearise
 
 
 def coupled(game):
@@ -83,6 +84,7 @@ def test_elimination_gives_the_step_slope_and_sign_of_the_whole_jacobian(monkeyp
 def test_an_equilibrium_is_found_with_restarts_and_without(patience):
     game = gt.make("random-game", states=20, actions=4, branching=2, discount=0.95)
     system, strategies = coupled(game), np.zeros((20, 2, 4))
+    system.chances[:] = 0
     assert find_nash(system, 40.0, 1e-9, patience, 1.0)
     read_strategies(system, strategies)
     assert gt.evaluate(game, list(strategies.swapaxes(0, 1))).state_gains.max() < 1e-9 / 0.05

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 import gtsolve as gt
 from gtsolve.games import END
 from gtsolve.games.dynamics import Dynamics
-from gtsolve.planning.general_sum import stationary_equilibrium
+from gtsolve.numerics.homotopy import find_nash
 from gtsolve.progress import Progress
 
 
-def solved(game):
-    return stationary_equilibrium(game, Progress("", show=False))
+def solved(game, **options):
+    return gt.solve(game, "homotopy", **options).policy.strategies
 
 
 def largest_gains(game, strategies):
@@ -157,15 +157,36 @@ def test_a_horizon_and_a_discount_too_near_one_are_refused():
         solved(gt.make("nosde", discount=1 - 1e-10))
 
 
-def test_it_reports_each_step_and_stops_when_interrupted():
-    notes = []
+@pytest.fixture
+def notes(monkeypatch):
+    """What the progress bar is told, round by round."""
+    told = []
+    monkeypatch.setattr(Progress, "advance", lambda self, amount=1, note="": told.append(note))
+    return told
 
-    class Impatient(Progress):
-        def advance(self, amount=1, note=""):
-            notes.append(note)
-            self.interrupted = len(notes) == 3
 
-    with pytest.raises(KeyboardInterrupt):
-        stationary_equilibrium(gt.make("random-game"), Impatient("", show=False))
-    assert len(notes) == 3
-    assert all("temperature" in note for note in notes)
+def test_a_guess_shortens_the_path_of_a_large_sparse_game(notes):
+    assert_solves(gt.make("random-game", states=300, branching=5, seed=1))
+    assert "guessing" in notes
+    assert 0 < sum("temperature" in note for note in notes) < 100
+
+
+def test_a_guess_serves_ragged_actions_endings_and_three_players():
+    game = gt.make("random-game", players=3, states=40, branching=3, ragged=True)
+    after = game.dynamics.next_state.copy()
+    after[::7] = END
+    assert_solves(game.replace(dynamics=game.dynamics._replace(next_state=after)))
+
+
+def test_the_tolerance_is_what_the_path_aims_for(monkeypatch):
+    asked = []
+
+    def spy(system, hottest, tolerance, *others):
+        asked.append(tolerance)
+        return find_nash(system, hottest, tolerance, *others)
+
+    monkeypatch.setattr("gtsolve.planning.general_sum.find_nash", spy)
+    game = gt.make("random-game", levels=2)
+    for tolerance in 1e-2, 1e-10:
+        assert largest_gains(game, solved(game, tolerance=tolerance)).max() <= 10 * tolerance
+        assert tolerance / 10 < asked[-1] < tolerance

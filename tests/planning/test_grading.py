@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 
 import gtsolve as gt
-from gtsolve.games import Dynamics, as_stochastic
+from gtsolve.games import END, Dynamics, as_stochastic
 from tests.planning.oracle import dense_games
 
 CHICKEN = gt.StageGame([[[6, 2], [7, 0]], [[6, 7], [2, 0]]])
@@ -23,6 +23,57 @@ def test_values_and_gains_match_a_search_of_all_pure_strategies(dense):
         assert report.gains[player] == pytest.approx((best - values).mean(), abs=1e-10)
         deviated = [*policy[:player], response, *policy[player + 1 :]]
         assert dense.values(deviated, player) == pytest.approx(best, abs=1e-10)
+
+
+@pytest.mark.parametrize("form", ["in order", "shuffled", "with an end", "mixed", "sparse"])
+@pytest.mark.parametrize("states", [16, 21])
+def test_long_rows_of_transitions_are_graded_in_any_order(form, states):
+    rng, order = np.random.default_rng(states), np.arange(states)
+    forms = {
+        "in order": lambda: order,
+        "shuffled": lambda: rng.permutation(states),
+        "with an end": lambda: np.append(order, [END, 3]),
+        "mixed": lambda: order[: rng.choice([1, 5, states])],
+        "sparse": lambda: rng.integers(END, states, 7),
+    }
+    rows = [forms[form]() for _ in range(6 * states)]
+    sizes = list(map(len, rows))
+    after, cell = np.concatenate(rows), np.repeat(np.arange(len(rows)), sizes)
+    chances = np.concatenate([rng.dirichlet(np.ones(size)) for size in sizes])
+    rewards = rng.random((len(rows), 2))
+    dynamics = Dynamics(np.cumsum([0, *sizes]), after, chances, rewards[cell])
+    game = gt.StochasticGame(dynamics, [np.ones((states, n), bool) for n in (2, 3)], discount=0.8)
+    policy = [rng.dirichlet(np.ones(size), states) for size in (2, 3)]
+    moves = np.zeros((len(rows), states + 1))
+    np.add.at(moves, (cell, after), chances)
+    values, best = np.zeros((2, states))
+    for _ in range(200):
+        obeying, deviating = (
+            np.einsum("sab,sb->sa", paid.reshape(states, 2, 3), policy[1])
+            for paid in rewards[:, 0] + 0.8 * np.array([values, best]) @ moves[:, :-1].T
+        )
+        values, best = (obeying * policy[0]).sum(axis=1), deviating.max(axis=1)
+    report = gt.evaluate(game, policy)
+    assert report.state_values[:, 0] == pytest.approx(values, abs=1e-12)
+    assert report.state_gains[:, 0] == pytest.approx(best - values, abs=1e-12)
+
+
+def test_values_are_right_after_the_iteration_has_broken_down(monkeypatch):
+    def broken(system, constant, values, *others):
+        values[:] = np.nan
+        return False
+
+    monkeypatch.setattr("gtsolve.planning.chains._iterate", broken)
+    report = gt.evaluate(gt.make("big-match"), [[1, 0], [1, 0]])
+    assert np.isfinite(report.state_gains).all()
+    assert report.values[0] + report.gains[0] == pytest.approx(10)
+
+
+def test_a_plan_stands_for_its_policy():
+    game = gt.make("big-match")
+    plan = gt.solve(game)
+    assert gt.evaluate(game, plan).values == pytest.approx([5, -5])
+    assert gt.solve(gt.hold(game, {1: plan})).values[0] == pytest.approx([5])
 
 
 def test_the_best_response_to_random_play_reproduces_littmans_row():

@@ -120,6 +120,48 @@ def test_random_zero_sum_games_are_all_solved(discount, branching, levels):
         assert gt.solve(game).report.state_gains.max() <= 1e-9 / (1 - discount)
 
 
+@pytest.mark.parametrize(
+    ("states", "levels", "discount", "seed"),
+    [(30, 2, 1 - 1e-7, 28), (30, 2, 1 - 1e-7, 94), (100, None, 0.99999, 74)],
+)
+def test_patient_games_that_trouble_rcpi_are_solved(states, levels, discount, seed):
+    options = {"states": states, "levels": levels, "discount": discount, "seed": seed}
+    game = gt.make("random-game", zero_sum=True, ragged=True, branching=1, **options)
+    assert gt.solve(game).report.state_gains.max() <= 1e-8 / (1 - discount)
+
+
+def test_the_homotopy_takes_over_from_rcpi_unless_that_was_asked_for(monkeypatch):
+    def failing(*arguments):
+        raise gt.SolverError("It crawls.")
+
+    monkeypatch.setattr("gtsolve.planning.methods.rcpi", failing)
+    plan = gt.solve(gt.make("big-match"))
+    assert plan.method == "homotopy"
+    assert abs(plan.values[0, 0] - 5) <= plan.error_bound < 1e-6
+    with pytest.raises(gt.SolverError, match="crawls"):
+        gt.solve(gt.make("big-match"), "rcpi")
+
+
+def test_extreme_patience_does_not_excuse_a_bad_policy(monkeypatch):
+    def uniform(problem, *others):
+        return gt.Policy.uniform(problem.game), 1
+
+    monkeypatch.setattr("gtsolve.planning.methods.rcpi", uniform)
+    with pytest.raises(gt.SolverError, match="failed the check"):
+        gt.solve(gt.make("soccer", discount=1 - 1e-10))
+
+
+@pytest.mark.parametrize("states", [16, 21])
+def test_a_dense_game_meets_shapleys_equation(states):
+    rng = np.random.default_rng(states)
+    rewards = rng.random((states, 2, 3))
+    transitions = rng.dirichlet(np.ones(states), rewards.shape)
+    game = gt.StochasticGame.from_arrays(np.stack([rewards, -rewards], 1), transitions, 0.9)
+    values = gt.solve(game).values[:, 0]
+    backed_up = list(map(matrix_value, rewards + 0.9 * transitions @ values))
+    assert backed_up == pytest.approx(values, abs=1e-8)
+
+
 @pytest.mark.parametrize(("scale", "offset"), [(1e-150, 0), (1e140, 0), (1, 1e9), (1, 1)])
 def test_the_scale_of_rewards_and_a_constant_sum_change_no_strategy(scale, offset):
     game = gt.make("random-game", zero_sum=True, discount=0.99)
@@ -203,10 +245,10 @@ def test_a_plain_function_is_graded_and_held_to_its_claim():
 
 
 def test_an_answer_that_fails_the_check_is_never_returned(monkeypatch):
-    def uniform(game, progress):
-        return gt.Policy.uniform(game).strategies
+    def uniform(problem, tolerance, progress):
+        return gt.Policy.uniform(problem.game)
 
-    monkeypatch.setattr("gtsolve.planning.general_sum.stationary_equilibrium", uniform)
+    monkeypatch.setattr("gtsolve.planning.methods.stationary_equilibrium", uniform)
     with pytest.raises(gt.SolverError, match="failed the check"):
         gt.solve(gt.make("nosde"))
 

@@ -6,9 +6,16 @@ from math import inf
 import numpy as np
 
 import gtsolve as gt
-from gtsolve.native import Floats, Ints, helper, inlined, window
+from gtsolve.native import Floats, Ints, helper, window
 from gtsolve.numerics.homotopy import ATTEMPTS, find_nash, find_nash_nearby, find_quantal_response
-from gtsolve.numerics.logit_system import System, lay_out, read_strategies, slots_of, storage
+from gtsolve.numerics.logit_layout import (
+    lay_out,
+    play_uniformly,
+    read_strategies,
+    storage,
+    write_strategies,
+)
+from gtsolve.numerics.logit_system import System
 from gtsolve.solving import give_up
 
 _MOST_ACTIONS = 2000
@@ -32,8 +39,8 @@ class Logit(gt.Solver):
     on the principal branch, which starts at uniform play and goes straight through bifurcations.
     It is no Nash equilibrium, so its regret is only reported; the solver checks that each log
     chance is right to within about `1e-12 + 1e-14 * precision * payoff range`. Where payoffs are
-    tied and `precision * payoff range` is 1e6 or so and up, rounding can hide the branch, and then
-    it raises.
+    tied and `precision * payoff range` is 1e5 or more, rounding can hide the branch. The answer
+    then meets the same check but may lie off the branch; in rare cases it raises instead.
 
     A step takes time in proportion to the number of payoffs plus the cube of the number of actions,
     of which the players together may have 2,000.
@@ -97,15 +104,18 @@ def _answer(
     lay_out(system, window(stage.actions, 0, (1, players)), floats[size:], integers)
     patience = _PATIENCE + _PATIENCE_PER_ACTION * len(system.point)
     widest = _scale_payoffs(system, stage, 0.0)
+    strategies = window(stage.strategies, 0, (1, players, stage.strategies.shape[1]))
     if precision == inf:
-        found = _is_near_last_answer(system, stage) or find_nash(
-            system, float(players), _TOLERANCE, patience, 0.0
-        )
+        write_strategies(system, strategies)
+        found = stage.memory[_HAS_ANSWERED] > 0 and find_nash_nearby(system, _TOLERANCE)
+        if not found:
+            play_uniformly(system)
+            found = find_nash(system, float(players), _TOLERANCE, patience, 0.0)
     else:
         _scale_payoffs(system, stage, widest)
         temperature = 1 / min(max(precision * widest, 1e-18), 1e300)
         found = find_quantal_response(system, float(players), temperature, 100 * patience)
-    read_strategies(system, window(stage.strategies, 0, (1, players, stage.strategies.shape[1])))
+    read_strategies(system, strategies)
     stage.memory[_HAS_ANSWERED] = found
     if not found:
         give_up(stage)
@@ -125,17 +135,6 @@ def _scale_payoffs(system: System, stage: gt.Stage, unit: float) -> float:
         for cell in range(cells):
             system.payoffs[player * cells + cell] = (payoffs[cell] - low) / (divisor or 1.0)
     return widest
-
-
-@inlined
-def _is_near_last_answer(system: System, stage: gt.Stage) -> bool:
-    if not stage.memory[_HAS_ANSWERED]:
-        return False
-    for player in range(system.players):
-        first, value = slots_of(system, player)
-        for slot in range(first, value):
-            system.chances[slot] = stage.strategies[player, slot - first]
-    return find_nash_nearby(system, _TOLERANCE)
 
 
 @gt.hookimpl

@@ -114,6 +114,23 @@ def test_a_precision_gives_a_logit_fixed_point_in_the_games_own_units(shape, pre
         assert strategy == pytest.approx(weights / weights.sum(), abs=1e-8)
 
 
+@pytest.mark.parametrize("precision", [1e10, 1e13, 1e20])
+@pytest.mark.parametrize(
+    "payoffs",
+    [
+        [[[0, 1], [1, 0], [1, 0]], [[1, 1], [1, 0], [0, 1]]],
+        [[[1, 2, 2], [1, 2, 1], [0, 2, 0]], [[0, 1, 0], [1, 0, 0], [2, 0, 1]]],
+    ],
+)
+def test_tied_payoffs_have_an_answer_at_a_huge_precision(payoffs, precision):
+    payoffs = np.array(payoffs, float)
+    strategies = gt.solve(gt.StageGame(payoffs), "logit", precision=precision).strategies
+    for player, strategy in enumerate(strategies):
+        earned, played = earnings(payoffs, strategies, player), strategy > 0
+        assert np.ptp(earned[played] - np.log(strategy[played]) / precision) < 1e-13
+        assert earned.max() - earned @ strategy < 2 / precision + 1e-13
+
+
 @pytest.mark.parametrize("precision", [0.5, 2, 5, 20])
 def test_of_several_fixed_points_it_gives_the_one_on_the_principal_branch(precision):
     stag = 0.0  # the principal branch is the lowest fixed point, which iteration from 0 reaches
