@@ -9,7 +9,7 @@ import numpy as np
 
 from gtsolve.games import END, StochasticGame
 from gtsolve.native import Floats, Int32s, Ints, Matrix, Struct, compiled, inlined, window
-from gtsolve.numerics.lanes import LANES, full, load, load_or, store
+from gtsolve.native.lanes import LANES, full, load, load_or, store
 
 _NEVER = 2**62
 _SHORTEST_FULL = 2 * LANES
