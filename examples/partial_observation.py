@@ -1,4 +1,4 @@
-"""Agents that learn over what they see: one moves to a board it never saw, five even out a route."""
+"""Learning over what one sees: finding a goal on a new board, and evening out a route."""
 
 import gtsolve as gt
 from gtsolve_plugins.environments import vehicles

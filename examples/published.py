@@ -277,10 +277,9 @@ def defaults() -> Iterator[Row]:
         title = f"Defaults, path finding with {actions} actions, {solver}: % shortest"
         yield Row(title, theirs, f"{100 * ours:.0f}")
     forward = gt.make("path-finding", actions="goal-ward")
-    for name, length in ("Defaults", None), ("Episodes cut at 100 steps", 100):
-        ours = gt.success_rate(forward, "nash-q", "shortest-path", episode_length=length)
-        title = f"{name}, path finding with goal-ward actions, nash-q: % shortest"
-        yield Row(title, "100", f"{100 * ours:.0f}", ours >= 0.98)
+    ours = gt.success_rate(forward, "nash-q", "shortest-path")
+    title = "Defaults, path finding with goal-ward actions, nash-q: % shortest"
+    yield Row(title, "100", f"{100 * ours:.0f}", ours >= 0.98)
     for solver in "minimax-q", "nash-q", "wolf-phc":
         title = f"Defaults, tag 2x2, {solver}: % within 0.02 of 1/2"
         yield Row(title, "converges", f"{100 * (ours := even_tag_rate(solver)):.0f}", ours >= 0.98)

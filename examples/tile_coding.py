@@ -2,7 +2,8 @@
 
 The agent observes which tiles are active, and its Q is the sum of their weights. With a learning
 rate of 1 the loop hands the solver each step's target, and the solver moves the weights towards it.
-A combination of tiles takes its strategy from the weights when first met and after each step from it.
+A combination of tiles takes its strategy from the weights when it is first met, and again after
+each step from it.
 """
 
 import math

@@ -6,6 +6,7 @@ A block with `title="NAME"` is saved as that file.
 """
 
 import doctest
+import importlib
 import re
 import shlex
 import sys
@@ -16,6 +17,12 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+WITH_EXAMPLES = [
+    ".".join(file.relative_to(package.parent).with_suffix("").parts).removesuffix(".__init__")
+    for package in (ROOT / "gtsolve", ROOT / "plugins" / "gtsolve_plugins")
+    for file in sorted(package.rglob("*.py"))
+    if ">>> " in file.read_text(encoding="utf-8")
+]
 BLOCK = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
@@ -44,6 +51,14 @@ def test_examples_run_and_print_what_they_show(page, tmp_path, monkeypatch, cli,
         elif language == "console":
             capsys.readouterr()
             run_commands(block, cli)
+
+
+@pytest.mark.parametrize("name", WITH_EXAMPLES)
+def test_examples_in_docstrings_run(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = doctest.testmod(importlib.import_module(name), optionflags=FLAGS)
+    assert result.attempted
+    assert not result.failed
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -72,7 +72,11 @@ def from_arrays(
     payoffs = payoffs[cell] if payoffs.ndim == 2 else payoffs[cell, after]
     probability, over = chances[kept], is_terminal[cell]
     after[over], probability[over], payoffs[over] = END, 1, 0
-    return Dynamics(offsets(kept.sum(axis=1)), after, probability, payoffs), masks, ends
+    return (
+        Dynamics(offsets(kept.sum(axis=1)), after.astype(np.int32), probability, payoffs),
+        masks,
+        ends,
+    )
 
 
 def _sizes(rewards: tuple[int, ...], transitions: tuple[int, ...]) -> tuple[int, tuple[int, ...]]:
@@ -95,8 +99,8 @@ def explore(
 ) -> dict[str, Any]:
     """The arguments of a `StochasticGame`, found breadth-first from the start states."""
     if not isinstance(start, Mapping):
-        starts = start if isinstance(start, list | set | range) else [start]
-        starts = inputs.labels(starts, None, "start states")
+        given = start if isinstance(start, list | set | range) else [start]
+        starts = inputs.labels(given, None, "start states")
         start = dict.fromkeys(starts, 1 / len(starts))
     weights = inputs.distributions(list(start.values()), "start")
     if not callable(step) or not (terminal is None or callable(terminal)):

@@ -7,7 +7,7 @@ import numpy as np
 
 from gtsolve.errors import InputError
 from gtsolve.games import inputs
-from gtsolve.native import Bools, Floats, Int32s, Ints, Matrix, compiled
+from gtsolve.native import Floats, Int32s, Ints, Matrix, compiled
 
 END = -1
 """The next state of an outcome that ends the game."""
@@ -48,7 +48,7 @@ def checked(
             f"and {players} rewards."
         )
 
-    def refuse(faulty: Bools, fault: str) -> None:
+    def refuse(faulty: Any, fault: str) -> None:
         if faulty.any():
             cell = int(np.searchsorted(starts, faulty.argmax(), side="right")) - 1
             raise InputError(f"An outcome of {describe(cell)} has {fault}.")
@@ -63,7 +63,7 @@ def checked(
         wild = ~(np.abs(rewards) <= inputs.LARGEST).all(axis=1)
         refuse(wild, f"a reward that is not finite or is beyond ±{inputs.LARGEST:g}")
     chances = _normalised(chances, starts, describe)
-    arrays = (starts, np.ascontiguousarray(after, np.int32), chances, rewards)
+    arrays: tuple[Any, ...] = (starts, np.ascontiguousarray(after, np.int32), chances, rewards)
     return Dynamics(*map(inputs.frozen, arrays))
 
 

@@ -54,7 +54,7 @@ class StageGame(text.Printable):
     @classmethod
     def zero_sum(cls, payoffs: Any, **labels: Any) -> Self:
         """The two-player game in which the column player pays the row player `payoffs[i][j]`."""
-        matrix = inputs.numbers(payoffs, "payoffs")
+        matrix: NDArray[Any] = inputs.numbers(payoffs, "payoffs")
         if matrix.ndim != 2:
             raise InputError(f"A zero-sum game needs one matrix, not shape {matrix.shape}.")
         if not _holds_floats(payoffs):

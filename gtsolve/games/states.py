@@ -52,8 +52,8 @@ class RowLabels(Sequence[Hashable]):
         return map(tuple, self.rows.tolist())
 
     def index(self, value: Any, start: int = 0, stop: int | None = None) -> int:
-        fits = isinstance(value, tuple) and len(value) == self.rows.shape[1]
-        found = np.flatnonzero((self.rows[start:stop] == value).all(axis=1)) if fits else ()
+        fits = isinstance(value, tuple) and len(value) == len(self.rows.T)
+        found: Any = np.flatnonzero((self.rows[start:stop] == value).all(axis=1)) if fits else ()
         if not len(found):
             raise ValueError(f"{value!r} is not a state")
         return start + int(found[0])

@@ -42,7 +42,8 @@ class StochasticGame:
     dynamics: the outcomes of every cell.
     legal: for each player, booleans of shape (states, actions).
     discount: one for all, or one for each player.
-    start: a state's index, or a probability for each state; by default uniform over those that are not terminal.
+    start: a state's index, or a probability for each state;
+        by default uniform over those that are not terminal.
     terminal: a boolean for each state.
     horizon: the number of steps after which the game ends, if there is one.
     states, players, actions: labels. `states` may be a 2-D integer array, read as tuples.
@@ -100,7 +101,8 @@ class StochasticGame:
 
         `rewards` may have a last axis for s' too. `legal` has booleans of shape (states, actions)
         for each player, and `terminal` lists the states, by index or as booleans, where the game
-        is over; entries for either must be finite, but are ignored. `details` are as for the constructor.
+        is over; entries for either must be finite, but are ignored.
+        `details` are as for the constructor.
         """
         dynamics, masks, ends = building.from_arrays(rewards, transitions, legal, terminal)
         return cls(dynamics, masks, discount=discount, terminal=ends, **details)
@@ -240,7 +242,9 @@ class StochasticGame:
             start = self.index(start)
         if isinstance(start, Real):
             if start not in range(self.n_states):
-                raise InputError(f"start must give a state by index, from 0 to {self.n_states - 1}.")
+                raise InputError(
+                    f"start must give a state by index, from 0 to {self.n_states - 1}."
+                )
             start = np.arange(self.n_states) == start
         if inputs.numbers(start, "start").shape != (self.n_states,):
             raise InputError(f"start needs a probability for each of the {self.n_states} states.")

@@ -74,8 +74,10 @@ class Knowledge:
         for name in _BY_ROW:
             source, target = self.arrays[name], getattr(rows, name)
             if len(source) and len(target):
-                common = [slice(min(sizes)) for sizes in zip(source.shape[1:], target.shape[1:])]
-                target[(targets, *common)] = source[(sources, *common)]
+                common: Any = [
+                    slice(min(sizes)) for sizes in zip(source.shape[1:], target.shape[1:])
+                ]
+                target[targets, *common] = source[sources, *common]
         for name, starts, width in self._flat():
             source = _spans(self.arrays[starts], sources, width)
             target = _spans(getattr(rows, starts), targets, width)
@@ -85,7 +87,7 @@ class Knowledge:
                 raise InputError(f"The solver's memory is unlike that of {self.solver}.")
 
     def _flat(self) -> list[tuple[str, str, int]]:
-        """Each flat array, the array that says where its rows start, and its entries to one there."""
+        """Each flat array, the array of its rows' starts, and by what to multiply those."""
         flat = [(name, "cell_start", 1) for name in _BY_CELL if len(self.arrays[name])]
         payees = self.arrays["values"].shape[1]
         return [*flat, ("payoffs", "cell_start", payees), ("memory", "memory_start", 1)]

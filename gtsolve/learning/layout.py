@@ -98,7 +98,7 @@ class Layout:
         """Which entries of `[row, payee, *actions in view order]` the table holds."""
         cells = legal_cells([self.legal[player][span] for player in self.shown])
         if self.view == View.STATE:
-            cells = cells.any(axis=1)
+            cells = np.ones(len(cells), bool)
         return np.broadcast_to(cells[:, None], (len(cells), payees, *cells.shape[1:]))
 
     def _in_view_order(self, dense: NDArray[Any]) -> NDArray[Any]:

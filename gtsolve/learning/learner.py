@@ -60,7 +60,7 @@ class Learner:
         )
 
     def meet(self, states: States) -> None:
-        """Give each state a row, a new one unless the agent cannot tell it from an earlier state."""
+        """Give each state a row: a new one, unless it looks like an earlier state."""
         first, stop = states.first, states.first + len(states.labels)
         if stop > len(self.seat.row_of):
             self.seat.row_of = grown(self.seat.row_of, stop)

@@ -64,8 +64,8 @@ def play(
     """Play episodes without learning or exploring.
 
     `policies` is a `Policy`, `Run`, `Plan` or `Solution` for all players, or a list with an entry
-    for each: one of those, an `Agent`, "random", or anything that `Agent.fixed` takes. Episodes are cut off at
-    `episode_length`, by default 1,000 steps, or one step of a stage game.
+    for each: one of those, an `Agent`, "random", or anything that `Agent.fixed` takes. Episodes are
+    cut off at `episode_length`: by default 1,000 steps, or one step of a stage game.
     """
     if episode_length is None:
         episode_length = 1 if isinstance(environment, StageGame) else _LONGEST
@@ -110,7 +110,7 @@ class Tournament(text.Printable):
 
     @property
     def wins(self) -> NDArray[np.float64]:
-        """The share of its games, in both seats, that the row's policy wins against the column's."""
+        """The share of games, over both seats, that each row wins against each column."""
         return np.array([[self._share(one, other) for other in self.names] for one in self.names])
 
     def _share(self, one: str, other: str) -> float:

@@ -172,7 +172,7 @@ class Run(text.Printable):
         return tuple(learner.observations[:] for learner, _ in self._seats())
 
     def agent(self, player: int = 0, **changes: Any) -> Agent:
-        """A player's agent with all that it has learned, to go on learning or play `frozen=True`."""
+        """A player's agent with all that it has learned, to learn on or to play `frozen`."""
         seats = list(self._seats())
         if player not in range(len(seats)):
             raise InputError(f"player must be from 0 to {len(seats) - 1}, not {player!r}.")

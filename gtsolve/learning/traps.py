@@ -15,14 +15,14 @@ _known: WeakKeyDictionary[StochasticGame, Ints] = WeakKeyDictionary()
 
 
 def trap_lengths(game: StochasticGame) -> Ints:
-    """By state, the length at which an episode there is cut off, or 0. Empty if there is no trap."""
+    """By state, the length at which an episode there is cut off, or 0. Empty without traps."""
     if game not in _known:
         _known[game] = _find(game) if game.n_states > 1 else np.zeros(0, int)
     return _known[game]
 
 
 def _find(game: StochasticGame) -> Ints:
-    """A trap is a strongly connected set of states with no way out, which lacks some start state."""
+    """A trap is a strongly connected set of states with no way out, and not all the starts."""
     from scipy.sparse import csgraph
 
     moves = game.successors()

@@ -85,7 +85,7 @@ class Compiled:
         self.function.__qualname__ = name
 
     def _collect(self, files: set[Path], constants: list[object], seen: set["Compiled"]) -> None:
-        """Gather the source files and the global constants of this function and all that it calls."""
+        """Gather the files and the global constants of this function and all that it calls."""
         seen.add(self)
         files.add(Path(inspect.getfile(self.function)))
         names = self.function.__code__.co_names

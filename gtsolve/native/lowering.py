@@ -31,7 +31,7 @@ def jit(function: Callable[..., Any], options: dict[str, Any]) -> Any:
 
 
 def address(dispatcher: Any, examples: Sequence[object]) -> int:
-    """Where the code for these arguments starts. It must return nothing, as `call_kernel` assumes."""
+    """Where the code for such arguments starts. It returns nothing, as `call_kernel` assumes."""
     arguments = tuple(numba.typeof(example) for example in examples)
     if arguments not in dispatcher.overloads:
         dispatcher.compile(types.none(*arguments))

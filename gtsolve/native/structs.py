@@ -104,6 +104,7 @@ class Struct:
 
     _layout: ClassVar[Layout]
     _size: ClassVar[int]
+    _type: ClassVar[Any]
 
     def __init_subclass__(cls, copies: bool = False) -> None:
         fields, offset = {}, 0
@@ -127,14 +128,11 @@ class Struct:
 
     @property
     def _numba_type_(self) -> Any:
-        return _numba_type(type(self))
+        if "_type" not in vars(type(self)):
+            from gtsolve.native import lowering
 
-
-@cache
-def _numba_type(struct: type[Struct]) -> Any:
-    from gtsolve.native import lowering
-
-    return lowering.StructType(struct._layout)
+            type(self)._type = lowering.StructType(self._layout)
+        return self._type
 
 
 def mirror(name: str, values: Mapping[str, object]) -> Struct:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from gtsolve.errors import SolverError
 from gtsolve.games import StageGame
 from gtsolve.solving.regret import scratch_size
-from gtsolve.solving.rounds import Seats, solve_games
+from gtsolve.solving.rounds import Seats, play_games, solve_games
 from gtsolve.solving.solver import Solver
 from gtsolve.solving.stage import Concept, Stage
 from gtsolve.solving.table import Table
@@ -26,7 +26,7 @@ class Answers(NamedTuple):
 
 
 class Panel:
-    """The tables of all players. It keeps no trace of one game in the next, but is for one thread."""
+    """The tables of all players, for one thread. One game leaves no trace in the next."""
 
     def __init__(self, solver: Solver, shape: tuple[int, ...]) -> None:
         self.solver, self.shape = solver, shape
@@ -43,6 +43,7 @@ class Panel:
         self.concept = solver.approaches or solver.concept
         if solver.selfish or solver.concept == Concept.BEST_ACTION:
             self.concept = Concept.NONE  # each part is checked, but the whole claims nothing
+        self._run = solve_games if self.concept and not solver.approaches else play_games
         self._cells = cells if self.concept in (Concept.CORRELATED, Concept.COARSE) else 0
         self._seats = Seats(
             tables=[table.rows for table in self._tables],
@@ -68,7 +69,7 @@ class Panel:
 
     def solve(self, payoffs: NDArray[np.float64], answers: Answers) -> None:
         """Fill `answers` for read-only `payoffs[game, player, cell]`."""
-        solve_games(self._seats, payoffs, *answers)
+        self._run(self._seats, payoffs, *answers)
 
     def _table(self, player: int) -> Table:
         table = Table(self.solver, player, self.shape)

@@ -59,20 +59,38 @@ class Seats(Struct):
 def solve_games(
     seats: Seats, payoffs: Cube, strategies: Cube, joint: Matrix, values: Matrix, regret: Floats
 ) -> None:
-    """Answer `payoffs[game, player, cell]`. For SECURITY, one player's payoffs mean zero-sum."""
-    result, first = seats.result, seats.tables[0]
+    """Answer `payoffs[game, player, cell]` under the solver's concept, which the tables check.
+
+    For SECURITY, one player's payoffs alone mean a zero-sum game.
+    """
+    first = seats.tables[0]
     for game in range(len(payoffs)):
-        seats.game = game
-        result.payoffs = window(payoffs[game], 0, payoffs.shape[1:])
-        result.strategies, result.values, result.joint = strategies[game], values[game], joint[game]
+        _turn_to(seats, game, payoffs, strategies, joint, values)
         if first.concept == Concept.SECURITY:
             regret[game] = _secure(seats)
-        elif first.sees == View.FULL and len(seats.tables) == 1 and first.concept != Concept.NONE:
-            _begin(seats, 0)
-            _copy_answer(first, result)
-            regret[game] = _largest(first.gains)
         else:
-            regret[game] = _play(seats)
+            _begin(seats, 0)
+            _copy_answer(first, seats.result)
+            regret[game] = _largest(first.gains)
+
+
+@compiled
+def play_games(
+    seats: Seats, payoffs: Cube, strategies: Cube, joint: Matrix, values: Matrix, regret: Floats
+) -> None:
+    """The same for any other solver: its players' strategies are put together and measured."""
+    for game in range(len(payoffs)):
+        _turn_to(seats, game, payoffs, strategies, joint, values)
+        regret[game] = _play(seats)
+
+
+@inlined
+def _turn_to(
+    seats: Seats, game: int, payoffs: Cube, strategies: Cube, joint: Matrix, values: Matrix
+) -> None:
+    result, seats.game = seats.result, game
+    result.payoffs = window(payoffs[game], 0, payoffs.shape[1:])
+    result.strategies, result.values, result.joint = strategies[game], values[game], joint[game]
 
 
 @inlined

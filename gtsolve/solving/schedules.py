@@ -114,7 +114,7 @@ class Schedule(Struct):
         kind, given = self.recipe
         if kind != "decay" or factor == 1:
             return self
-        return Schedule.decay(**(given | {"scale": self.scale * factor}))
+        return Schedule.decay(self.start, self.scale * factor, self.power, self.end, given["by"])
 
     def __call__(self, count: int) -> float:
         return scheduled(self, count, count, count)

@@ -13,7 +13,7 @@ from gtsolve.games import StageGame
 
 _HEADLINES = {
     "nash": "Nash equilibrium",
-    "security": "Security strategies (not an equilibrium; each value is what the player can ensure)",
+    "security": "Security strategies (not an equilibrium; a value is what the player can ensure)",
     "correlated": "Correlated equilibrium",
     "coarse": "Coarse correlated equilibrium",
     None: "Strategies (no equilibrium is claimed)",

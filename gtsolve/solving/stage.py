@@ -55,7 +55,7 @@ class Stage(Struct):
     joint: Floats
     """To write in place of `strategies`, under a correlated concept: a probability by cell."""
     values: Floats
-    """To write, unless the solver has a concept or the FULL view: `values[0]`, the state's worth."""
+    """To write, unless the solver has a concept or the FULL view: the state's worth, at 0."""
     memory: Floats
     """The solver's own numbers for this state, zero at first. See `Solver.memory_size`."""
     rate_factor: float

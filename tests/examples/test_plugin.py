@@ -14,7 +14,7 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "plugin"
 
 @pytest.fixture(scope="module")
 def gtsolve(tmp_path_factory):
-    """The new environment borrows gtsolve and its dependencies from this one, to need no network."""
+    """The new environment borrows gtsolve and its dependencies, so it needs no network."""
     home = tmp_path_factory.mktemp("environment")
     venv.create(home, symlinks=sys.platform != "win32")
     paths = sysconfig.get_paths("venv", {"base": str(home), "platbase": str(home)})

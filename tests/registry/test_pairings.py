@@ -11,7 +11,6 @@ from gtsolve.games import as_stochastic
 from gtsolve.registry import broken_plugins, environments
 from gtsolve.solving import solvers
 
-
 RECIPES = [entry.record for entry in environments.entries()]
 READY = [each.name for each in RECIPES if Parameter.empty not in each.options.values()]
 
