@@ -108,7 +108,7 @@ def _expected_rise(
     first, ordered, stop = _outcomes(process, option)
     total, values = 0.0, window(values, 0, values.shape)
     if stop - first == 1:  # a certain outcome, which is over before a loop has been set up
-        rise = values[process.next_state[first]] - base
+        rise = _value_after(process, first, values) - base
         return process.probability[first] * (discount * rise - cost)
     if ordered > first:
         chances, sums = window(process.probability, first, (process.full_size,)), full(0.0)
@@ -120,9 +120,15 @@ def _expected_rise(
         for lane in range(LANES):
             total += process.sums[lane]
     for outcome in range(ordered, stop):
-        rise = values[process.next_state[outcome]] - base
+        rise = _value_after(process, outcome, values) - base
         total += process.probability[outcome] * (discount * rise - cost)
     return total
+
+
+@inlined
+def _value_after(process: Process, outcome: int, values: Floats) -> float:
+    """Unsigned, `END` is the largest number, and to cap it costs less than to wrap it."""
+    return values[min(np.uint32(process.next_state[outcome]), np.uint32(len(values) - 1))]
 
 
 @inlined

@@ -1,3 +1,4 @@
+import signal
 from types import SimpleNamespace
 
 import numpy as np
@@ -163,6 +164,21 @@ def notes(monkeypatch):
     told = []
     monkeypatch.setattr(Progress, "advance", lambda self, amount=1, note="": told.append(note))
     return told
+
+
+@pytest.mark.parametrize("phase", ["guessing", "temperature"])
+def test_ctrl_c_stops_either_phase_at_once(monkeypatch, phase):
+    told = []
+
+    def advance(self, amount=1, note=""):
+        if phase in note:
+            told.append(note)
+            signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(Progress, "advance", advance)
+    with pytest.raises(KeyboardInterrupt):
+        solved(gt.make("random-game", states=40))
+    assert len(told) == 1
 
 
 def test_a_guess_shortens_the_path_of_a_large_sparse_game(notes):
