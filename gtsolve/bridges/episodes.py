@@ -55,7 +55,11 @@ class SimulatorEpisodes:
     """Plays a copy of a simulator, so that several exports of it do not disturb each other."""
 
     def __init__(self, environment: Environment) -> None:
-        self.simulator = Simulator(deepcopy(environment))
+        try:
+            copy = deepcopy(environment)
+        except TypeError as error:
+            raise InputError(f"The simulator must be copied, but that fails ({error}).") from None
+        self.simulator = Simulator(copy)
         self.title, self.shape = self.simulator.title, self.simulator.shape
 
     def reset(self, rng: np.random.Generator) -> Hashable:

@@ -11,7 +11,7 @@ from gtsolve.cli.output import print_json
 from gtsolve.errors import InputError
 from gtsolve.experiments import Study, compare
 from gtsolve.experiments.comparing import IncompleteStudy
-from gtsolve.formats.atomic import replacing
+from gtsolve.experiments.csv_table import require_csv
 from gtsolve.plots.figures import require_format
 
 _AGAINST = "vs"
@@ -28,7 +28,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="a solver for self-play, such as wolf-phc:ratio=2, or a pairing: q-learning vs random",
     )
     agents.add_settings(parser)
-    add("--seeds", type=whole_number, help="how many runs of each; by default 10")
+    add("--seeds", type=whole_number, default=10, help="how many runs of each; by default 10")
+    add("--first-seed", type=whole_number, default=0, metavar="N", help="by default 0")
     add(
         "--grid",
         action="append",
@@ -50,13 +51,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(given: argparse.Namespace) -> int:
-    game, learners, grid = arguments.game(given), _learners(given), dict(map(_axis, given.grid))
+    game, learners, grid = arguments.game(given), _learners(given), _grid(given)
     _check_files(given)
-    sizes = {name: getattr(given, name) for name in ("seeds", "steps", "records", "workers")}
+    sizes = {name: getattr(given, name) for name in ("steps", "records", "workers")}
     with warnings.catch_warnings(action="ignore", category=IncompleteStudy):  # it is printed
         study = compare(
             game,
             learners,
+            seeds=range(given.first_seed, given.first_seed + given.seeds),
             grid=grid,
             metrics=given.metric and [name for each in given.metric for name in each.split(",")],
             client=given.scheduler,
@@ -64,12 +66,13 @@ def run(given: argparse.Namespace) -> int:
             **{name: size for name, size in sizes.items() if size is not None},
             **agents.run_settings(given),
         )
-    print_json(_document(study)) if given.json else print(study)
-    if given.table:
-        with replacing(given.table) as draft:
-            study.table.to_csv(draft, index=False)
-    if given.plot and study.columns:
-        study.plot(given.plot, study.outline.metrics)
+    try:
+        print_json(_document(study)) if given.json else print(study)
+    finally:  # also if nobody reads the output
+        if given.table:
+            study.write(given.table)
+        if given.plot and study.columns:
+            study.plot(given.plot, study.outline.metrics)
     if study.complete:
         return 0
     is_cut_short = len(study.results) < len(study.seeds) * len(study.outline.variants)
@@ -82,8 +85,8 @@ def _check_files(given: argparse.Namespace) -> None:
         Path(given.out).expanduser().mkdir(parents=True, exist_ok=True)
     if given.plot:
         require_format(given.plot)
-    if given.table and not Path(given.table).parent.is_dir():
-        raise InputError(f"Cannot write {given.table!r}: its folder does not exist.")
+    if given.table and require_csv(given.table).resolve() == Path(given.game).resolve():
+        raise InputError(f"The table would replace the game, {given.game}. Choose another name.")
 
 
 def _learners(given: argparse.Namespace) -> dict[str, Any]:
@@ -107,11 +110,17 @@ def _learners(given: argparse.Namespace) -> dict[str, Any]:
     return learners
 
 
-def _axis(text: str) -> tuple[str, list[Any]]:
-    name, equals, values = text.partition("=")
-    if not equals or not values:
-        raise InputError(f"Write a grid's setting as NAME=A,B,..., not {text!r}.")
-    return name.strip().replace("-", "_"), list(map(arguments.value, _OUTER_COMMA.split(values)))
+def _grid(given: argparse.Namespace) -> dict[str, list[Any]]:
+    grid = {}
+    for text in given.grid:
+        typed, _, values = text.partition("=")
+        if not values:
+            raise InputError(f"Write a grid's setting as NAME=A,B,..., not {text!r}.")
+        name = typed.strip().replace("-", "_")
+        if name in grid or isinstance(getattr(given, name, None), str):
+            raise InputError(f"{typed} is given twice. List all its values in one --grid.")
+        grid[name] = list(map(arguments.value, _OUTER_COMMA.split(values)))
+    return grid
 
 
 def _document(study: Study) -> dict[str, Any]:

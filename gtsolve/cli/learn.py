@@ -10,6 +10,7 @@ from gtsolve import text
 from gtsolve.cli import INTERRUPTED, agents, arguments
 from gtsolve.cli.output import print_json
 from gtsolve.errors import InputError
+from gtsolve.experiments.folder import lock
 from gtsolve.experiments.storage import RUN_FILE, load, save
 from gtsolve.experiments.stored_runs import differences
 from gtsolve.learning import Run, learn
@@ -28,7 +29,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     agents.add_settings(parser)
     parser.add_argument("--seed", type=arguments.whole_number, help="fixes the result")
-
     parser.add_argument(
         "--out",
         metavar="DIR",
@@ -44,17 +44,27 @@ def run(given: argparse.Namespace) -> int:
     if given.out is None:
         result = start(given.steps, seed=given.seed)
     else:
-        file = Path(given.out).expanduser() / RUN_FILE
-        file.parent.mkdir(parents=True, exist_ok=True)
-        is_new = not file.exists()
-        result = start(given.steps, seed=given.seed) if is_new else _go_on(file, start, given)
-        save(result, file)
+        result = _kept_in(Path(given.out).expanduser(), start, given)
     report = None if result.game is None else evaluate(result.game, result.policy)
     if given.json:
         print_json(_document(result, report))
     else:
         _print(result, report)
     return INTERRUPTED if result.interrupted else 0
+
+
+def _kept_in(folder: Path, start: Callable[..., Run], given: argparse.Namespace) -> Run:
+    from filelock import Timeout
+
+    file = folder / RUN_FILE
+    try:
+        with lock(file).acquire(timeout=0):
+            is_new = not file.exists()
+            result = start(given.steps, seed=given.seed) if is_new else _go_on(file, start, given)
+            save(result, file)
+    except Timeout:
+        raise InputError(f"Another run is under way in {folder}. Choose another folder.") from None
+    return result
 
 
 def _go_on(file: Path, start: Callable[..., Run], given: argparse.Namespace) -> Run:

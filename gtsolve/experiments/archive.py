@@ -9,7 +9,7 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import IO, Any, NamedTuple
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,7 @@ VERSION = 1
 
 _HEADER, _CONTENT = "gtsolve.json", "content.json"
 _PACKAGES = ("gtsolve", "numpy", "numba", "scipy")
+_JSON_GROWTH = 16  # bytes of Python objects for a byte of text
 _MALFORMED = (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError)
 _CORRUPT = (BadZipFile, EOFError, OSError, zlib.error)
 
@@ -56,22 +57,27 @@ def write(path: Path, kind: str, content: Any) -> None:
 
 def read(path: Path) -> Stored:
     with path.open("rb") as file, understanding(path), _opened(file) as archive:
+        require_memory(sum(map(_bytes_when_read, archive.infolist())), "Reading it")
         header = json.loads(archive.read(_HEADER))
         if header["version"] > VERSION:
             raise InputError(
                 f"It has version {header['version']} of the format, and this release reads up to "
                 f"version {VERSION}. Upgrade gtsolve."
             )
-        require_memory(sum(member.file_size for member in archive.infolist()), "Reading it")
+        unread = {member.filename: member for member in archive.infolist()}
 
         def array(number: int) -> NDArray[Any]:
-            with archive.open(f"arrays/{number}.npy") as member:
+            with archive.open(unread.pop(f"arrays/{number}.npy")) as member:
                 found = np.lib.format.read_array(member, allow_pickle=False)
                 member.read()  # the checksum is tested only at the end
             return found
 
         content = json.loads(archive.read(_CONTENT), object_hook=values.decoder(array))
         return Stored(header["kind"], content)
+
+
+def _bytes_when_read(member: ZipInfo) -> int:
+    return member.file_size * (_JSON_GROWTH if member.filename.endswith(".json") else 1)
 
 
 @contextmanager
@@ -81,6 +87,8 @@ def understanding(path: Path) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    except MemoryError:
+        raise InputError(f"{path}: It is damaged, or too large for the memory.") from None
     except (*_MALFORMED, *_CORRUPT) as error:
         raise InputError(f"{path}: It is damaged ({type(error).__name__}: {error}).") from error
 

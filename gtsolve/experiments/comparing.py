@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from contextlib import closing, nullcontext
 from functools import partial
 from threading import Event
@@ -14,21 +14,18 @@ from gtsolve.experiments import workers as pools
 from gtsolve.experiments.design import Design, has_model, variants
 from gtsolve.experiments.fingerprint import fingerprint
 from gtsolve.experiments.folder import Folder
+from gtsolve.experiments.outline import RECORD_FIELDS, SUMMARY_FIELDS, Outline, require_room
 from gtsolve.experiments.stored_agents import pack_agent
 from gtsolve.experiments.stored_games import pack_game, pack_stage_game
-from gtsolve.experiments.study import RESERVED, Outline, Study
-from gtsolve.experiments.trial import Result, Trial, TrialTraining
+from gtsolve.experiments.study import Study
+from gtsolve.experiments.trial import Result, Trial, TrialTraining, start
 from gtsolve.experiments.values import or_custom
 from gtsolve.formats.readers import as_path
 from gtsolve.games import StageGame, StochasticGame, inputs
-from gtsolve.learning import Run
 from gtsolve.learning.history import Metrics
-from gtsolve.limits import require_memory
 from gtsolve.planning import solve_stochastic
 from gtsolve.progress import Progress
 from gtsolve.registry.catalog import missing_modules
-
-_BYTES_PER_RUN, _BYTES_PER_NUMBER = 1024, 8
 
 
 def compare(
@@ -95,10 +92,7 @@ def _seeds(given: Any, design: Design) -> list[int]:
     if isinstance(given, str) or not isinstance(given, Iterable):
         given = range(inputs.whole_number(given, "seeds"))
     given = given if isinstance(given, range) else list(given)
-    runs, numbers = len(given) * len(design.variants), design.records * (len(design.metrics) + 1)
-    require_memory(
-        runs * (_BYTES_PER_RUN + _BYTES_PER_NUMBER * numbers), f"A study of {runs:,} runs"
-    )
+    require_room(len(given) * len(design.variants), design.records * (len(design.metrics) + 1))
     seeds = [inputs.whole_number(seed, "A seed", 0) for seed in given]
     if not seeds or len(set(seeds)) < len(seeds):
         raise InputError("Give at least one seed, and none twice.")
@@ -112,10 +106,7 @@ def _prepare(design: Design) -> str:
     """
     gaps: dict[Any, metric_rules.ValueGap] = {}
     for variant in design.variants:
-        if clashes := {*RESERVED, *variant.point} & design.metrics.keys():
-            raise InputError(
-                f"The table has a column {clashes.pop()!r}. Name the metric otherwise."
-            )
+        _require_distinct_columns(variant.point.keys(), design.metrics.keys())
         training = TrialTraining(design.environment, variant, 0, Event())
         training.stop_at(**training.stops)
         game, title = training.source.game, training.source.title
@@ -125,9 +116,19 @@ def _prepare(design: Design) -> str:
             if game.discount not in gaps:
                 gaps[game.discount] = metric_rules.ValueGap(solve_stochastic(game).values)
             variant.gap = gaps[game.discount]
-        Run(training, metric_rules.for_run(design.metrics, variant.gap))
+        start(design, variant, training)
         training.release()
     return title or "Study"
+
+
+def _require_distinct_columns(axes: Set[str], metrics: Set[str]) -> None:
+    if clashes := {*RECORD_FIELDS, *axes}.intersection(metrics):
+        raise InputError(f"The table has a column {clashes.pop()!r}. Name the metric otherwise.")
+    if clashes := {*RECORD_FIELDS, *SUMMARY_FIELDS, "error"}.intersection(axes):
+        raise InputError(
+            f"The results have a column {clashes.pop()!r}, so the grid cannot have an option of "
+            "that name. Give a dict with a learner for each value."
+        )
 
 
 def _outline(design: Design, title: str, identified: bool) -> Outline:

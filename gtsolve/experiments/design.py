@@ -1,7 +1,7 @@
 """What a study is to run: each learner under each combination of settings."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
 from itertools import product
@@ -40,6 +40,13 @@ class Variant:
     def each_agent(self) -> list[Agent]:
         return self.agents if isinstance(self.agents, list) else [self.agents]
 
+    @property
+    def is_compiled(self) -> bool:
+        return all(
+            agent.solver.is_compiled and not (agent.observe or callable(agent.policy))
+            for agent in self.each_agent
+        )
+
 
 @dataclass
 class Design:
@@ -56,7 +63,7 @@ class Design:
         """Whether a run calls no Python of the user's, which would hold the GIL or share state."""
         return (
             has_model(self.environment)
-            and all(_is_compiled(agent) for each in self.variants for agent in each.each_agent)
+            and all(variant.is_compiled for variant in self.variants)
             and not any(map(callable, self.metrics.values()))
         )
 
@@ -73,17 +80,17 @@ def fresh(environment: Any) -> Any:
         callable(environment) and not hasattr(environment, "step")
     ):
         return environment()
+    return copied(environment, "the simulator", "Pass a function that builds it.")
+
+
+def copied(thing: Any, name: str, advice: str = "Call it from a plain function.") -> Any:
+    """An object of the user's may keep state, which must not pass from one run to another."""
     try:
-        return deepcopy(environment)
-    except TypeError as error:
+        return deepcopy(thing)
+    except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(
-            f"Each run needs its own copy of the simulator, but copying fails ({error}). "
-            "Pass a function that builds it."
+            f"Each run needs its own copy of {name}, but copying fails ({error}). {advice}"
         ) from None
-
-
-def _is_compiled(agent: Agent) -> bool:
-    return agent.solver.is_compiled and not (agent.observe or callable(agent.policy))
 
 
 def variants(learners: Any, grid: Any, settings: dict[str, Any]) -> list[Variant]:
@@ -133,7 +140,7 @@ def _named(learners: Any) -> dict[str, Agent | list[Agent]]:
     if isinstance(learners, Mapping):
         names, given = list(map(str, learners)), list(learners.values())
     else:
-        given = list(learners) if isinstance(learners, list | tuple) else [learners]
+        given = list(learners) if isinstance(learners, list | tuple | Iterator) else [learners]
         names = list(map(_learner_name, given))
     if not given:
         raise InputError("There are no learners to compare.")
@@ -155,7 +162,7 @@ def _axes(grid: Any) -> dict[str, dict[Any, Any]]:
         raise InputError(f"grid must be a dict of lists, as in {{'ratio': [2, 4]}}, not {grid!r}.")
     axes = {}
     for name, given in grid.items():
-        if isinstance(given, str) or not isinstance(given, Iterable) or not (values := [*given]):
+        if isinstance(given, str) or not np.iterable(given) or not (values := [*given]):
             raise InputError(f"The grid needs a list of values for {name}, not {given!r}.")
         labels = _numbered(list(map(_label, values)))
         axes[name] = dict(zip(labels, given.values() if isinstance(given, Mapping) else values))
@@ -177,4 +184,4 @@ def _numbered(labels: list[Any]) -> list[Any]:
     for label in labels:
         seen[label] += 1
         distinct.append(f"{label} #{seen[label]}" if totals[label] > 1 else label)
-    return distinct
+    return _numbered(distinct) if len(set(distinct)) < len(distinct) else distinct

@@ -1,7 +1,8 @@
 """A digest of settings that is the same in every process, and differs when a user's code does.
 
-A function of the user's counts by its bytecode, defaults, closure and the globals that it names;
-a class by its members; an installed library's by its name. Where the code lies does not count.
+A function of the user's counts by its bytecode, attributes, defaults, closure, and the globals and
+modules that it names; a class by its members; an installed library's by its name. Where the code
+lies does not count.
 """
 
 import dis
@@ -10,79 +11,122 @@ import random
 import site
 import sys
 import sysconfig
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, MappingView
+from contextlib import suppress
 from enum import Enum
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache, partial
+from importlib.util import find_spec, resolve_name
 from pathlib import Path
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
 
 _OURS = ("gtsolve", "gtsolve_plugins")
+_READS_AN_ATTRIBUTE = ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")
+_SIMPLE = (type(None), bool, int, float, complex, str, bytes, range)
 _GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 
 
 def fingerprint(value: Any) -> str:
-    return _Walk().digest(value).hex()
+    """Values may refer to each other in cycles, so they are digested by colour refinement.
+
+    In each round a value's digest takes in those of its parts, until that tells no more apart.
+    """
+    digests, links = _graph([value])
+    kinds = 0
+    while kinds < (kinds := len(set(digests))):
+        digests = [
+            _hash([own, *order(digests[part] for part in parts)])
+            for own, (order, parts) in zip(digests, links)
+        ]
+    return _hash([digests[0], *sorted(set(digests))]).hex()
 
 
-class _Walk:
-    def __init__(self) -> None:
-        self._path: dict[int, int] = {}
-        self._definitions: dict[Any, bytes] = {}
+def _graph(root: Any) -> tuple[list[bytes], list[tuple[Any, list[int]]]]:
+    """For each compound value, the digest of its simple parts and the numbers of the others."""
+    values, numbers, digests, links = [root], {id(root): 0}, [], []
+    for value in values:  # the list grows as parts are met, and keeps their ids in use
+        order = sorted if isinstance(value, _Unordered) else list
+        parts = _parts(value)
+        texts = list(map(_simple, parts))
+        compound = [part for part, text in zip(parts, texts) if not text]
+        for part in compound:
+            if numbers.setdefault(id(part), len(values)) == len(values):
+                values.append(part)
+        digests.append(_hash(order(texts)))
+        links.append((order, [numbers[id(part)] for part in compound]))
+    return digests, links
 
-    def digest(self, value: Any) -> bytes:
-        if isinstance(value, np.generic) and value.dtype.kind in "biuf":
-            value = np.float64(value).item() if value.dtype.kind == "f" else value.item()
-        if type(value) is float and value.is_integer():
-            value = int(value)
-        if value is None or type(value) in (bool, int, float, complex, str, bytes, range):
-            return hashlib.sha256(repr(value).encode(errors="replace")).digest()
-        if id(value) in self._path:
-            return self.digest(f"the enclosing value {len(self._path) - self._path[id(value)]}")
-        is_definition = isinstance(value, type | FunctionType)
-        if is_definition and value in self._definitions:
-            return self._definitions[value]
-        self._path[id(value)] = len(self._path)
-        found = hashlib.sha256(b"".join(map(self.digest, self._parts(value)))).digest()
-        del self._path[id(value)]
-        if is_definition:
-            self._definitions[value] = found
-        return found
 
-    def _parts(self, value: Any) -> list[Any]:
-        """All that tells `value` from others."""
-        match value:
-            case np.ndarray() if not value.dtype.hasobject:
-                data = hashlib.sha256(np.ascontiguousarray(value).reshape(-1).view(np.uint8).data)
-                return [str(value.dtype), value.shape, data.digest()]
-            case list() | tuple():
-                return ["sequence", *value]
-            case set() | frozenset():
-                return ["set", *sorted(map(self.digest, value))]
-            case dict():
-                return ["dict", *value.items()]
-            case ModuleType():
-                return ["module", value.__name__]
-            case CodeType():
-                return [value.co_code, value.co_consts, value.co_names, value.co_varnames]
-            case FunctionType():
-                return _function_parts(value)
-            case MethodType():
-                return [value.__func__, value.__self__]
-            case type():
-                return _class_parts(value)
-            case property():
-                return [value.fget]
-            case cached_property():
-                return [value.func]
-            case Enum():
-                return [type(value).__qualname__, value.name, value.value]
-        is_wrapper = callable(value) or isinstance(value, classmethod)
-        if is_wrapper and hasattr(value, "__wrapped__"):  # compiled, cached, or a kind of method
-            return [type(value), value.__wrapped__]
-        return [type(value), *_state(value)]
+def _hash(parts: list[bytes]) -> bytes:
+    return hashlib.sha256(b"\0".join(parts)).digest()
+
+
+def _simple(value: Any) -> bytes:
+    """The text of a number, a string or a tuple of such, and nothing for any other value."""
+    if isinstance(value, tuple) and not _own_methods(type(value)):
+        texts = list(map(_simple, value))
+        return b"(%b)" % b",".join(texts) if all(texts) else b""
+    if isinstance(value, np.generic) and value.dtype.kind in "biuf":
+        value = np.float64(value).item() if value.dtype.kind == "f" else value.item()
+    if type(value) is float and value.is_integer():
+        value = int(value)
+    return ascii(value).encode() if type(value) in _SIMPLE else b""
+
+
+@lru_cache(maxsize=64)
+def _own_methods(cls: type) -> list[FunctionType]:
+    """A named tuple without any counts as a plain one, which is how a file gives it back."""
+    members = (member for base in cls.__mro__ for member in vars(base).values())
+    functions = (member for member in members if isinstance(member, FunctionType))
+    return [function for function in functions if not _is_installed(function.__globals__)]
+
+
+class _Unordered(list[Any]):
+    """The members of a set."""
+
+
+def _parts(value: Any) -> list[Any]:
+    """All that tells `value` from others."""
+    match value:
+        case np.ndarray() if not value.dtype.hasobject:
+            data = hashlib.sha256(np.ascontiguousarray(value).reshape(-1).view(np.uint8).data)
+            return [str(value.dtype), value.shape, data.digest()]
+        case _Unordered():
+            return value
+        case set() | frozenset():
+            return ["set", _Unordered(value)]
+        case list() | tuple() | MappingView():
+            return ["sequence", *value, *_own_methods(type(value))]
+        case Mapping() if type(value) in (dict, MappingProxyType):
+            return ["dict", *value.keys(), *value.values()]
+        case ModuleType():
+            return ["module", value.__name__]
+        case CodeType():
+            return [value.co_code, value.co_consts, value.co_names, value.co_varnames]
+        case FunctionType():
+            return _function_parts(value)
+        case MethodType():
+            return [value.__func__, value.__self__]
+        case type():
+            return _class_parts(value)
+        case property():
+            return [value.fget]
+        case cached_property():
+            return [value.func]
+        case Enum():
+            return [type(value).__qualname__, value.name, value.value]
+    if _only_wraps(value):
+        return [type(value), value.__wrapped__]
+    return [type(value), *_state(value)]
+
+
+def _only_wraps(value: Any) -> bool:
+    """Whether it is a function that is compiled or cached, or a kind of method."""
+    is_wrapper = callable(value) or isinstance(value, classmethod)
+    has_no_settings = _is_installed_class(type(value)) and not isinstance(value, partial)
+    return is_wrapper and has_no_settings and hasattr(value, "__wrapped__")
 
 
 def _state(value: Any) -> list[Any]:
@@ -91,8 +135,8 @@ def _state(value: Any) -> list[Any]:
         return []
     try:
         reduced = value.__reduce_ex__(4)
-    except Exception:  # a lock or an open file, which has no bearing on results
-        return []
+    except Exception:  # it refuses to be copied, as a lock or an open file does
+        return [] if _is_installed_class(type(value)) else [getattr(value, "__dict__", None)]
     if isinstance(reduced, str):
         return [reduced]
     parts = [list(part) if isinstance(part, Iterator) else part for part in reduced]
@@ -106,14 +150,34 @@ def _state(value: Any) -> list[Any]:
 
 
 def _function_parts(function: FunctionType) -> list[Any]:
-    enclosed = [cell.cell_contents for cell in function.__closure__ or () if _is_filled(cell)]
-    bound = [enclosed, function.__defaults__, function.__kwdefaults__]
-    if _is_installed(function.__globals__):
-        return [function.__module__, function.__qualname__, *bound]
-    steps = list(_instructions(function.__code__))
+    code, scope = function.__code__, function.__globals__
+    cells = zip(code.co_freevars, function.__closure__ or ())
+    enclosed = {name: cell.cell_contents for name, cell in cells if _is_filled(cell)}
+    defaults = [function.__defaults__, function.__kwdefaults__]
+    if _is_installed(scope):
+        return [function.__module__, function.__qualname__, enclosed, *defaults]
+    steps = list(_instructions(code))
     variables = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
-    attributes = {step.argval for step in steps if step.opname in ("LOAD_ATTR", "LOAD_METHOD")}
-    return [function.__code__, _named(function.__globals__, variables, attributes, set()), *bound]
+    attributes = {step.argval for step in steps if step.opname in _READS_AN_ATTRIBUTE}
+    imported = _imported(steps, scope)
+    scopes = [(scope, variables), (enclosed, set(enclosed)), (imported, set(imported))]
+    named = [_named(each, names, attributes, set()) for each, names in scopes]
+    return [code, vars(function), *named, *defaults]
+
+
+def _imported(steps: list[dis.Instruction], scope: Mapping[str, Any]) -> dict[str, ModuleType]:
+    """The modules of the user's that a function imports when it is called."""
+    steps = [step for step in steps if step.opname != "EXTENDED_ARG"]
+    modules = {}
+    for level, names, step in zip(steps, steps[1:], steps[2:]):  # an import after its arguments
+        if step.opname == "IMPORT_NAME":
+            with suppress(ImportError, ValueError):  # the run will report that, if it matters
+                name = resolve_name("." * level.argval + step.argval, scope.get("__package__"))
+                top = find_spec(name.partition(".")[0])
+                if top and not _is_installed({"__name__": top.name, "__file__": top.origin}):
+                    __import__(name, fromlist=names.argval)
+                    modules[name] = sys.modules[name]
+    return modules
 
 
 def _is_filled(cell: Any) -> bool:
@@ -139,8 +203,7 @@ def _named(
 
 
 def _class_parts(cls: type) -> list[Any]:
-    module = sys.modules.get(cls.__module__)
-    if module is not None and _is_installed(vars(module)):
+    if _is_installed_class(cls):
         return [cls.__module__, cls.__qualname__]
     members = {
         name: member
@@ -150,12 +213,17 @@ def _class_parts(cls: type) -> list[Any]:
     return [cls.__name__, cls.__bases__, members]
 
 
+def _is_installed_class(cls: type) -> bool:
+    module = sys.modules.get(cls.__module__)
+    return module is not None and _is_installed(vars(module))
+
+
 def _is_installed(scope: Mapping[str, Any]) -> bool:
     """Whether these are the globals of a module of Python, of a library or of gtsolve."""
     package = str(scope.get("__name__")).partition(".")[0]
-    if package in _OURS or package in sys.builtin_module_names:
-        return True
     file = scope.get("__file__")
+    if package in _OURS or package in sys.builtin_module_names or file == "frozen":
+        return True
     return package != "__main__" and file is not None and _in_library(file)
 
 

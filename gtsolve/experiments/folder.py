@@ -1,28 +1,44 @@
 """A study on disk. No file is ever changed in place, so a crash at any moment spoils nothing.
 
 `study.gts` has the settings and the results. While the study runs, new results go into
-`part-*.gts` files beside it; at the end these are merged into it and removed.
+`part-*.gts` files beside it; at the end these are merged into it and removed. Writers take turns
+by a lock, so several processes may fill one folder.
 """
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gtsolve.errors import InputError
 from gtsolve.experiments import archive
+from gtsolve.experiments.outline import Outline, require_room
 from gtsolve.experiments.stored_games import Content
-from gtsolve.experiments.study import Outline, Study
+from gtsolve.experiments.study import Study
 from gtsolve.experiments.trial import Result, Trial
 
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
 STUDY_FILE = "study.gts"
-_PARTS = "part-*.gts"
-_DRAFTS = f".{'[0-9a-f]' * 16}.gts"
+_RANDOM_NAME = "[0-9a-f]" * 16
+_PARTS, _DRAFTS = f"part-{_RANDOM_NAME}.gts", f".{_RANDOM_NAME}.gts"
 _SECONDS_BETWEEN_PARTS = 1.0
+
+
+def lock(file: Path) -> "BaseFileLock":
+    """Make the folder of a file, and give its lock. The system frees it if its holder dies."""
+    from filelock import FileLock
+
+    if file.parent.is_file():
+        raise InputError(f"Results go into a folder, but {file.parent} is a file.")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    return FileLock(file.with_name(f".{file.name}.lock"))
 
 
 class Folder:
@@ -32,8 +48,9 @@ class Folder:
         self.path, self.outline, self.seeds = path, outline, seeds
         self._unsaved: dict[Trial, Result] = {}
         self._saved_at = time.monotonic()
-        path.mkdir(parents=True, exist_ok=True)
-        self.results = self._merge().results
+        self._lock = lock(path / STUDY_FILE)
+        with self._lock:
+            self.results = self._merge().results
 
     def add(self, finished: list[tuple[Trial, Result]]) -> None:
         self._unsaved.update(finished)
@@ -45,16 +62,18 @@ class Folder:
 
     def __exit__(self, *error: object) -> None:
         self._save_part()
-        self._merge()
-        for draft in self.path.glob(_DRAFTS):  # left by a process that was killed as it wrote
-            draft.unlink(missing_ok=True)
+        with self._lock:
+            self._merge()
+            for draft in self.path.glob(_DRAFTS):  # left by a process that was killed as it wrote
+                draft.unlink(missing_ok=True)
 
     def _save_part(self) -> None:
         if self._unsaved:
             seeds = sorted({trial.seed for trial in self._unsaved})
             runs = _pack_runs(Study(self.outline, seeds, self._unsaved))
-            part = self.path / _PARTS.replace("*", os.urandom(8).hex())
-            archive.write(part, "part", {"digests": self.outline.digests, "runs": runs})
+            part = self.path / _PARTS.replace(_RANDOM_NAME, os.urandom(8).hex())
+            with self._lock:
+                archive.write(part, "part", {"digests": self.outline.digests, "runs": runs})
             self._unsaved, self._saved_at = {}, time.monotonic()
 
     def _merge(self) -> Study:
@@ -62,7 +81,7 @@ class Folder:
         file, parts = self.path / STUDY_FILE, sorted(self.path.glob(_PARTS))
         stored = _read(file) if file.exists() else Study(self.outline, [], {})
         _require_same(self.path, stored.outline.digests, self.outline.digests)
-        merged = _with_parts(stored, parts, sorted({*stored.seeds, *self.seeds}))
+        merged = _with_parts(stored, _read_parts(parts), {*stored.seeds, *self.seeds})
         if parts or len(merged.seeds) > len(stored.seeds):
             archive.write(file, "study", pack_study(merged))
         for part in parts:
@@ -71,9 +90,10 @@ class Folder:
 
 
 def read_study(path: Path) -> Study:
-    """All that a folder holds, finished or not."""
+    """All that a folder holds, finished or not. It needs no lock, and so no right to write."""
+    parts = _read_parts(sorted(path.glob(_PARTS)))  # first: one that vanishes is then in the file
     stored = _read(path / STUDY_FILE)
-    return _with_parts(stored, sorted(path.glob(_PARTS)), stored.seeds)
+    return _with_parts(stored, parts, stored.seeds)
 
 
 def pack_study(study: Study) -> Content:
@@ -82,7 +102,12 @@ def pack_study(study: Study) -> Content:
 
 def unpack_study(content: Content) -> Study:
     outline = Outline(**{field.name: content[field.name] for field in fields(Outline)})
-    return Study(outline, content["seeds"], _unpack_runs(content["runs"]))
+    seeds, runs = content["seeds"], _unpack_runs(content["runs"])
+    require_room(len(seeds) * len(outline.variants), outline.records)
+    study = Study(outline, seeds, runs)
+    if len(study.results) != len(content["runs"]["seed"]) or len(set(seeds)) < len(seeds):
+        raise ValueError("the runs do not match the seeds and the learners")
+    return study
 
 
 def _read(file: Path) -> Study:
@@ -98,16 +123,23 @@ def _content(file: Path, kind: str) -> Any:
     return stored.content
 
 
-def _with_parts(study: Study, parts: list[Path], seeds: Sequence[int]) -> Study:
+def _read_parts(files: list[Path]) -> dict[Path, Content]:
+    parts = {}
+    for file in files:
+        with suppress(FileNotFoundError):
+            parts[file] = _content(file, "part")
+    return parts
+
+
+def _with_parts(study: Study, parts: dict[Path, Content], seeds: Iterable[int]) -> Study:
     results = dict(study.results)
-    for part in parts:
-        content = _content(part, "part")
+    for part, content in parts.items():
         with archive.understanding(part):
             _require_same(part.parent, content["digests"], study.outline.digests)
             for trial, result in _unpack_runs(content["runs"]).items():
                 if trial not in results or results[trial].error is not None:
                     results[trial] = result
-    return Study(study.outline, seeds, results)
+    return Study(study.outline, sorted(seeds), results)
 
 
 def _require_same(path: Path, stored: dict[str, str], wanted: dict[str, str]) -> None:

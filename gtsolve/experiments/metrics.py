@@ -78,7 +78,7 @@ def as_columns(chosen: Chosen, run: Run) -> dict[str, NDArray[np.float64]]:
     history, columns = run.history, {}
     for name, metric in chosen.items():
         values = history[_key(name, metric)]
-        if values.dtype.kind not in "biuf":
+        if values.dtype.kind not in "biuf" or not values.size:
             raise InputError(f"The metric {name} must give a number, or as many at every record.")
         parts = values.reshape(len(values), -1).T.astype(float)
         for index, part in enumerate(parts):

@@ -7,7 +7,7 @@ from typing import Any
 from gtsolve.errors import InputError
 from gtsolve.experiments import archive, folder, stored_games, stored_runs
 from gtsolve.experiments.study import Study
-from gtsolve.formats.readers import as_path
+from gtsolve.formats.readers import as_path, readers
 from gtsolve.games import Policy, StageGame, StochasticGame
 from gtsolve.learning import Run
 from gtsolve.learning.history import Metrics
@@ -37,9 +37,15 @@ def save(
 
     The file is replaced whole or not at all, and holds no pickle.
     """
+    file = as_path(path)
+    if file.suffix.lower() in readers:
+        raise InputError(
+            f"{file}: gtsolve.save has a format of its own, so name the file *.gts. "
+            "For a table, use gtsolve.write."
+        )
     for kind, (accepted, pack) in _PACKERS.items():
         if isinstance(thing, accepted):
-            return archive.write(as_path(path), kind, pack(thing))
+            return archive.write(file, kind, pack(thing))
     hint = " Save its policy." if hasattr(thing, "policy") else ""
     raise InputError(
         f"A game, a Policy, a Run or a Study can be saved, not a {type(thing).__name__}.{hint}"
@@ -73,6 +79,8 @@ def load(
     with archive.understanding(file):
         if kind == "run":
             return stored_runs.unpack_run(content, environment, agents, metrics)
+        if kind not in _UNPACKERS:
+            raise InputError(f"It holds a {kind}, which cannot be opened on its own.")
         if environment is not None or agents is not None or metrics:
             raise InputError(f"It holds a {kind}. Only a run takes further arguments.")
         return _UNPACKERS[kind](content)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeGuard
 
@@ -12,31 +11,15 @@ from numpy.typing import NDArray
 from gtsolve import text
 from gtsolve.errors import InputError, unknown
 from gtsolve.experiments.bootstrap import Band, band
+from gtsolve.experiments.csv_table import write_csv
 from gtsolve.experiments.metrics import LOWER_IS_BETTER
+from gtsolve.experiments.outline import SUMMARY_FIELDS, Outline
 from gtsolve.experiments.trial import Result, Trial
 from gtsolve.plots import curves, figures
-
-RESERVED = ("learner", "seed", "step")
-"""The columns that a table has beside those of the grid and of the metrics."""
 
 _CONFIDENCE = 0.95
 _SHOWN_CAUSES = 3
 _NOT_RUN = "It has not been run."
-
-
-@dataclass
-class Outline:
-    """What a study consists of, in words and numbers that can be stored."""
-
-    title: str
-    steps: int
-    records: int
-    metrics: dict[str, str | None]
-    """By the name shown, the built-in metric, or None for a function."""
-    variants: list[dict[str, Any]]
-    """Each has its "learner", its "point" in the grid, and all its "agents" and "settings"."""
-    digests: dict[str, str]
-    """Two studies have the same settings if these agree."""
 
 
 class Study(text.Printable):
@@ -83,9 +66,7 @@ class Study(text.Printable):
 
     def summary(self, confidence: float = _CONFIDENCE) -> Any:
         """A pandas table of each metric's final `mean`, with its interval from `low` to `high`."""
-        counts = ("runs", "failed", "missing")
-        fields = ("learner", *self._axes, "metric", "mean", "low", "high", *counts)
-        return _frame(self.summary_lines(confidence), *fields)
+        return _frame(self.summary_lines(confidence), "learner", *self._axes, *SUMMARY_FIELDS)
 
     def best(self, metric: str | None = None, *, lowest: bool | None = None) -> Any:
         """Each learner's line of `summary` with its best settings, the best learner first.
@@ -93,7 +74,11 @@ class Study(text.Printable):
         Settings with a run that failed or is missing do not compete. For a function of your own,
         say whether the `lowest` mean is best.
         """
-        return _frame(self.best_lines(metric, lowest), *self.summary().columns)
+        return _frame(self.best_lines(metric, lowest), "learner", *self._axes, *SUMMARY_FIELDS)
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Write `table` as CSV, in which a spreadsheet will take no label for a formula."""
+        write_csv(self.table, path)
 
     def plot(
         self,
@@ -113,7 +98,7 @@ class Study(text.Printable):
         records = np.arange(1.0, self.outline.records + 1, dtype=np.float64)
         steps = records * (self.outline.steps / self.outline.records)
         title = f"{self.outline.title}: mean of {text.count(len(self.seeds), 'seed')}"
-        figure = curves.plot_curves(steps, panels, f"{title}, {confidence:.0%} bands")
+        figure = curves.plot_curves(steps, panels, f"{title}, {100 * confidence:g}% bands")
         if path is not None:
             figures.save(figure, path)
         return figure
@@ -162,7 +147,7 @@ class Study(text.Printable):
         return LOWER_IS_BETTER.get(metrics[name] or "")
 
     def notes(self) -> list[str]:
-        """What a reader of the means must know: failures with their causes, and fallbacks."""
+        """What a reader of the means must know: failures with their causes, NaN and fallbacks."""
         causes: dict[str, list[dict[str, Any]]] = {}
         for line in self.failure_lines():
             causes.setdefault(line["error"], []).append(line)
@@ -173,6 +158,17 @@ class Study(text.Printable):
         ]
         if more := sum(map(len, list(causes.values())[_SHOWN_CAUSES:])):
             notes.append(f"Left out for other causes: {text.count(more, 'run')}. See `failures`.")
+        return notes + self._doubts()
+
+    def _doubts(self) -> list[str]:
+        last = (self.values_of(result)[-1] for good in self._good for result in good.values())
+        undefined = sum(map(np.isnan, last), np.zeros(len(self.columns), int))
+        notes = []
+        for index in np.flatnonzero(undefined)[:1]:
+            notes.append(
+                f"{self.columns[index]} ended as NaN in {text.count(undefined[index], 'run')}, "
+                "whose settings get no mean. If no episode ended, give an episode_length."
+            )
         if fallbacks := sum(result.fallbacks for result in self.results.values()):
             notes.append(f"A fallback solver gave {text.count(fallbacks, 'answer')}.")
         return notes

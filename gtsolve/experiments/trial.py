@@ -1,6 +1,5 @@
 """One run of a study, wherever it is played."""
 
-from copy import deepcopy
 from threading import Event
 from typing import Any, NamedTuple
 
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 
 from gtsolve.errors import GtsolveError
 from gtsolve.experiments import metrics
-from gtsolve.experiments.design import STOPS, TRAINING_SETTINGS, Design, Variant, fresh
+from gtsolve.experiments.design import STOPS, TRAINING_SETTINGS, Design, Variant, copied, fresh
 from gtsolve.learning import Run
 from gtsolve.learning.training import Training
 
@@ -40,9 +39,7 @@ class TrialTraining(Training):
     """Training that another thread can call off, and whose memory is given back at once."""
 
     def __init__(self, environment: Any, variant: Variant, seed: int, stop: Event) -> None:
-        agents = variant.agents
-        if not all(agent.solver.is_compiled for agent in variant.each_agent):
-            agents = deepcopy(agents)  # an object in plain Python may keep state
+        agents = variant.agents if variant.is_compiled else copied(variant.agents, "the agents")
         settings = {k: v for k, v in variant.settings.items() if k in TRAINING_SETTINGS}
         super().__init__(fresh(environment), agents, seed=seed, **settings)
         self.stops = {name: variant.settings.get(name) for name in STOPS}
@@ -55,6 +52,10 @@ class TrialTraining(Training):
         """Callbacks tie these in cycles, and the collector is slow to notice large arrays."""
         for part in (*(each.table for each in self.learners), *self.learners, self.source, self):
             vars(part).clear()
+
+
+def start(design: Design, variant: Variant, training: Training) -> Run:
+    return Run(training, metrics.for_run(copied(design.metrics, "the metrics"), variant.gap))
 
 
 def play(design: Design, trial: Trial, stop: Event) -> Result | None:
@@ -71,7 +72,7 @@ def play(design: Design, trial: Trial, stop: Event) -> Result | None:
 
 
 def _learn(design: Design, variant: Variant, training: TrialTraining) -> Result | None:
-    run = Run(training, metrics.for_run(design.metrics, variant.gap))
+    run = start(design, variant, training)
     training.begin()
     run.resume(design.steps, records=design.records, progress=False, **training.stops)
     if run.interrupted:

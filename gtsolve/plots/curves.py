@@ -57,9 +57,12 @@ def _draw(axes: Any, steps: NDArray[np.float64], panel: Panel) -> list[Any]:
     for index, curve in enumerate(panel.curves):
         # Dashes vary as well as colours, so that curves which coincide can both be seen.
         colour, dashes = _COLOURS[index % len(_COLOURS)], _DASHES[index % len(_DASHES)]
-        marker = "o" if len(steps) == 1 else None
-        lines += axes.plot(steps, curve.mean, color=colour, linestyle=dashes, marker=marker)
-        axes.fill_between(steps, curve.low, curve.high, color=colour, alpha=0.2, linewidth=0)
+        lines += axes.plot(steps, curve.mean, color=colour, linestyle=dashes)
+        if len(steps) > 1:
+            axes.fill_between(steps, curve.low, curve.high, color=colour, alpha=0.2, linewidth=0)
+        else:  # one record gives neither a line nor an area
+            lines[-1].set_marker("o")
+            axes.vlines(steps, curve.low, curve.high, color=colour, alpha=0.3, linewidth=6)
     axes.set(xlabel="steps", ylabel=plain(panel.metric), yscale="log" if panel.log else "linear")
     axes.set_xlim(left=0)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))

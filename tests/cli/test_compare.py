@@ -39,6 +39,19 @@ def test_it_writes_a_folder_a_figure_and_a_table(cli, tmp_path):
     assert "differs in its learners or settings" in errors
 
 
+def test_other_seeds_can_be_played(cli):
+    output = cli("compare", GAME, "phc", *SIZES, "--first-seed", 7, "--json")[1]
+    assert json.loads(output)["seeds"] == [7, 8]
+
+
+def test_the_table_does_not_replace_the_game(cli, tmp_path):
+    game = tmp_path / "game.csv"
+    game.write_text("1,-1\n-1,1\n")
+    status, _, errors = cli("compare", game, "phc", *SIZES, "--table", game)
+    assert (status, game.read_text()) == (2, "1,-1\n-1,1\n")
+    assert "would replace the game" in errors
+
+
 def test_a_failed_run_is_printed_and_sets_the_status(cli, register):
     class Plugin:
         @gt.hookimpl
@@ -60,6 +73,9 @@ def test_a_failed_run_is_printed_and_sets_the_status(cli, register):
         (["phc", "vs", "phc", "vs", "phc"], "2 players"),
         (["phc", "--grid", "ratio"], "NAME=A,B"),
         (["phc", "--grid", "ratio=1,2"], "Unknown setting 'ratio'"),
+        (["phc", "--grid", "discount=0", "--grid", "discount=0.5"], "given twice"),
+        (["phc", "--grid", "exploration=0,1", "--exploration", "0.5"], "given twice"),
+        (["phc", "--table", "study.gts"], "must end in .csv"),
         (["phc", "--plot", "curves.bmp"], "must end in"),
         (["phc", "--table", "no/such/table.csv"], "folder does not exist"),
     ],

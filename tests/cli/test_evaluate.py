@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import gtsolve as gt
+from gtsolve.experiments.folder import lock
 
 LEARN = ("learn", "soccer:rows=2,columns=3", "minimax-q")
 
@@ -24,6 +25,13 @@ def test_learn_goes_on_with_the_run_in_its_folder_and_refuses_another(cli, tmp_p
         assert f"differs in its {named}" in errors
     straight = gt.learn(gt.make("soccer", rows=2, columns=3), "minimax-q", 2000, seed=4)
     np.testing.assert_equal(gt.load(tmp_path).q, straight.q)
+
+
+def test_learn_keeps_out_of_a_folder_in_which_another_run_is_under_way(cli, tmp_path):
+    with lock(tmp_path / "run.gts"):
+        status, _, errors = cli(*LEARN, "--steps", 10, "--out", tmp_path)
+    assert status == 2
+    assert "Another run is under way" in errors
 
 
 def test_a_policy_is_graded_in_the_game_that_is_named(cli, tmp_path):

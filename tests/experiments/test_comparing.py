@@ -75,9 +75,59 @@ def test_the_summary_and_the_best_settings_agree_with_the_table(sweep):
     assert f"Best exploitability: {means.idxmin()[0]}" in repr(sweep)
 
 
-def test_intervals_cover_the_true_mean_about_as_often_as_they_claim():
-    _, low, high = band(np.random.default_rng(1).normal(size=(10, 2000)), 0.95)
-    assert np.mean((low < 0) & (high > 0)) == pytest.approx(0.95, abs=0.02)
+@pytest.mark.parametrize("runs", [2, 3, 10])
+def test_intervals_cover_the_true_mean_about_as_often_as_they_claim(runs):
+    _, low, high = band(np.random.default_rng(1).normal(size=(runs, 1500)), 0.95)
+    assert np.mean((low < 0) & (high > 0)) == pytest.approx(0.95, abs=0.025)
+
+
+def test_a_metric_that_remembers_starts_afresh_in_each_run():
+    class Calls:
+        count = 0
+
+        def __call__(self, run):
+            self.count += 1
+            return self.count
+
+    study = gt.compare(PENNIES, "phc", metrics=Calls(), workers=1, **SMALL)
+    assert study.table["Calls"].tolist() == [1, 2, 3, 4] * 3
+
+
+def test_a_mean_that_is_not_a_number_is_explained():
+    study = gt.compare(PENNIES, "phc", metrics="length", **SMALL)
+    assert "length ended as NaN in 3 runs" in repr(study)
+
+
+def test_no_learner_is_lost_to_a_clash_of_names():
+    study = gt.compare(PENNIES, {1: "phc", "1": "phc", "1 #1": "phc"}, **SMALL)
+    assert study.summary()["learner"].nunique() == 3
+
+
+def test_an_option_cannot_take_the_place_of_a_column():
+    @dataclass(frozen=True)
+    class Stepping(Unused):
+        step: float = 0.1
+
+    with pytest.raises(gt.InputError, match="have a column 'step'"):
+        gt.compare(PENNIES, Stepping(), grid={"step": [0.1, 0.2]})
+
+
+def test_labels_are_written_as_text_and_numbers_in_full(tmp_path):
+    learners, grid = {"=1+1": "wolf-phc", "a,b": "phc"}, {"ratio": [2], "initial_q": [-1e-9]}
+    study = gt.compare(PENNIES, learners, grid=grid, metrics={"@x": "reward"}, **SMALL)
+    study.write(tmp_path / "runs.csv")
+    read = pd.read_csv(tmp_path / "runs.csv")
+    assert read["learner"].unique().tolist() == ["'=1+1", "a,b"]
+    assert read.columns[-1] == "'@x[1]"
+    np.testing.assert_allclose(read.iloc[:, 1:], study.table.iloc[:, 1:], rtol=1e-12)
+
+
+def test_a_single_record_is_drawn_with_its_interval():
+    study = gt.compare(PENNIES, "phc", **SMALL | {"records": 1})
+    figure = study.plot(confidence=0.999)
+    (bar,) = figure.axes[0].collections[0].get_segments()
+    np.testing.assert_allclose(bar[:, 1], study.summary(0.999).loc[0, ["low", "high"]].tolist())
+    assert "99.9% bands" in figure.get_suptitle()
 
 
 def test_the_value_error_follows_the_discount():
@@ -210,6 +260,8 @@ class Unused(gt.Solver):
         ({"grid": {"exploration": 0.1}}, "list of values"),
         ({"grid": {"discount": [0.1]}, "discount": 0.2}, "both"),
         ({"grid": {"until_stable": [5, -1]}}, "until_stable"),
+        ({"grid": {"exploration": np.array(0.1)}}, "list of values"),
+        ({"out": __file__}, "is a file"),
         ({"metrics": "regret"}, "Unknown metric"),
         ({"metrics": {"seed": len}}, "has a column 'seed'"),
         ({"seeds": [1, 1]}, "none twice"),

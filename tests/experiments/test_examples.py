@@ -12,8 +12,8 @@ def one_worker(monkeypatch):
 
 def test_minimax_q_is_less_exploitable_than_q_learning(tmp_path):
     study = soccer_comparison.main(seeds=2, steps=300_000, figure=tmp_path / "soccer.png")
-    lines = study.summary().set_index("learner")
-    assert lines.loc["minimax-q", "high"] < lines.loc["q-learning", "low"]
+    runs = study.final.set_index("learner")["exploitability"]
+    assert runs["minimax-q"].max() < runs["q-learning"].min()
     assert (tmp_path / "soccer.png").exists()
 
 

@@ -1,4 +1,6 @@
+import collections
 import functools
+import importlib
 import os
 import subprocess
 import sys
@@ -79,3 +81,51 @@ def test_a_cached_value_or_the_type_of_a_number_does_not_count():
     before = fingerprint(functools.partial(print, game, 1))
     assert game.is_zero_sum
     assert fingerprint(functools.partial(print, game, np.float64(1))) == before
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def settings(): return settings.heat\nsettings.heat = HEAT",
+        "settings = collections.defaultdict(lambda: HEAT)",
+        "class Rule(typing.NamedTuple):\n def __call__(self): return HEAT\nsettings = Rule()",
+        "settings = functools.update_wrapper(functools.partial(max, HEAT), max)",
+        "class Scaled:\n __call__ = __wrapped__ = max\nsettings = Scaled()\nsettings.by = HEAT",
+        "class Live:\n __reduce_ex__ = None\nsettings = Live()\nsettings.heat = HEAT",
+        "settings = type(int.__dict__)({'heat': HEAT})",
+        "def settings():\n from helpers import heat",
+        "def settings():\n import helpers, os\n return helpers.heat",
+        "import helpers\nsettings = (lambda module: lambda: module.heat)(helpers)",
+    ],
+)
+def test_a_setting_counts_wherever_it_hides(source, tmp_path, monkeypatch):
+    (tmp_path / "helpers.py").touch()
+    monkeypatch.syspath_prepend(tmp_path)
+    helpers, digests = importlib.import_module("helpers"), set()
+    for helpers.heat in (1, 2, 1):
+        typed = source.replace("HEAT", str(helpers.heat))
+        digests.add(of(f"import collections, functools, typing\n{typed}"))
+    del sys.modules["helpers"]
+    assert len(digests) == 2
+
+
+def test_a_network_of_objects_counts_by_its_shape():
+    class Node:
+        pass
+
+    def ring(size, marked):
+        nodes = [Node() for _ in range(size)]
+        for index, node in enumerate(nodes):
+            node.place, node.marked = index, index == marked
+            node.near = {nodes[index - step] for step in (1, 2, size - 1)}
+        return nodes[0]
+
+    assert fingerprint(ring(1200, 600)) == fingerprint(ring(1200, 600))
+    assert fingerprint(ring(40, 20)) != fingerprint(ring(40, 21))
+
+
+def test_order_counts_and_sharing_does_not():
+    first, second = [[[[1]]]], [[[[2]]]]
+    assert fingerprint([first, second]) != fingerprint([second, first])
+    assert fingerprint(collections.namedtuple("Pair", "a b")(1, 2)) == fingerprint((1, 2))
+    assert fingerprint([first, first]) == fingerprint([first, [[[[1]]]]])

@@ -2,6 +2,7 @@ import errno
 import multiprocessing
 import random
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -13,7 +14,7 @@ SIZES = {"seeds": 3, "steps": 200, "records": 2, "workers": 1}
 
 
 def files(path):
-    return {each.name: each.read_bytes() for each in path.iterdir()}
+    return {each.name: each.read_bytes() for each in path.iterdir() if each.suffix != ".lock"}
 
 
 def in_a_child(job):
@@ -122,3 +123,35 @@ def test_a_disk_that_takes_no_more_gives_an_error_and_spoils_nothing(tmp_path, r
     study(25)
     study(25, "roomy")
     assert files(tmp_path / "full") == files(tmp_path / "roomy")
+
+
+@pytest.fixture
+def slow_disk(monkeypatch):
+    """Widens the gap between reading a folder and writing it."""
+    write = folder.archive.write
+    monkeypatch.setattr(folder.archive, "write", lambda *given: (time.sleep(0.03), write(*given)))
+
+
+def test_studies_that_share_a_folder_keep_all_their_runs(tmp_path, slow_disk):
+    def study(seed):
+        return gt.compare(GAME, "phc", out=tmp_path, **SIZES | {"seeds": [seed]}).table
+
+    with ThreadPoolExecutor(4) as threads:
+        apart = [table["exploitability"].iloc[-1] for table in threads.map(study, range(4))]
+    assert gt.load(tmp_path).final["exploitability"].tolist() == apart
+
+
+def test_of_two_different_studies_that_start_together_one_gets_the_folder(tmp_path, slow_disk):
+    with ThreadPoolExecutor(2) as threads:
+        jobs = [
+            threads.submit(gt.compare, GAME, name, out=tmp_path, **SIZES)
+            for name in ("phc", "q-learning")
+        ]
+    (winner,) = [job.result() for job in jobs if not isinstance(job.exception(), gt.InputError)]
+    assert gt.load(tmp_path).table.equals(winner.table)
+
+
+def test_a_users_files_in_the_folder_are_left_alone(tmp_path):
+    gt.save(GAME, tmp_path / "part-1.gts")
+    gt.compare(GAME, "phc", out=tmp_path, **SIZES)
+    assert gt.load(tmp_path / "part-1.gts") == GAME

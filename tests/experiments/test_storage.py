@@ -230,6 +230,41 @@ def test_truncated_foreign_and_newer_files_are_named_as_such(file, soccer):
             gt.load(foreign)
 
 
+def test_saving_does_not_replace_a_table(tmp_path, soccer):
+    (tmp_path / "game.CSV").write_text("1,2")
+    with pytest.raises(gt.InputError, match="use gtsolve.write"):
+        gt.save(soccer, tmp_path / "game.CSV")
+    assert (tmp_path / "game.CSV").read_text() == "1,2"
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"seeds": {"$range": [0, 10**14, 1]}}, "memory"),
+        ({"records": 10**14}, "memory"),
+        ({"seeds": [77]}, "do not match"),
+        ({"variants": []}, "do not match"),
+        ({"title": {"$array": 0}}, "damaged"),
+    ],
+)
+def test_a_study_that_is_not_what_it_claims_is_refused(file, fields, message):
+    file.write_bytes((FIXTURES / "study.gts").read_bytes())
+    rewrite(file, "content.json", lambda content: content.update(fields))
+    with pytest.raises(gt.InputError, match=message):
+        gt.load(file)
+
+
+def test_an_array_that_claims_more_than_any_memory_is_refused(file):
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("gtsolve.json", json.dumps({"version": 1, "kind": "policy"}))
+        archive.writestr("content.json", json.dumps({"$array": 0}))
+        with archive.open("arrays/0.npy", "w") as member:
+            header = {"descr": "<f8", "fortran_order": False, "shape": (10**17,)}
+            np.lib.format.write_array_header_1_0(member, header)
+    with pytest.raises(gt.InputError, match="too large"):
+        gt.load(file)
+
+
 def test_a_flipped_byte_is_noticed_or_changes_nothing(file):
     run = gt.learn(gt.make("matching-pennies"), "minimax-q", 50, seed=0)
     gt.save(run, file)

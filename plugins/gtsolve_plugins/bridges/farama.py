@@ -55,6 +55,16 @@ class Wrapped:
         # Under a mask of zeros, Gymnasium's spaces play their first action too.
         return tuple(label for label, legal in zip(labels, mask) if legal) or labels[:1]
 
+    def __getstate__(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Many environments copy themselves by starting anew, and lose what was set since."""
+        attributes = vars(self.environment.unwrapped).items()
+        return vars(self), {name: each for name, each in attributes if np.isscalar(each)}
+
+    def __setstate__(self, state: tuple[dict[str, Any], dict[str, Any]]) -> None:
+        own, settings = state
+        vars(self).update(own)
+        vars(self.environment.unwrapped).update(settings)
+
     def __repr__(self) -> str:
         shape = "x".join(str(len(labels)) for labels in self.actions)
         return f"{text.show(self.title)}: a simulator, {shape} actions, discount {self.discount}"

@@ -13,6 +13,8 @@ from gtsolve_plugins.bridges.options import check_options
 
 StateKey = Callable[[Any], Any]
 
+_NO_TIME_LIMIT = -1
+
 
 class GymnasiumSimulator(Wrapped):
     def __init__(self, environment: Any, discount: Any, state_key: StateKey | None) -> None:
@@ -89,7 +91,8 @@ def gymnasium_game(
         game = _made(gymnasium, game, options)
     if not isinstance(game, gymnasium.Env):
         raise gt.InputError(f"This needs a name or a gymnasium.Env, not a {type(game).__name__}.")
-    obstacle = _why_no_model(game, state_key)
+    is_timed = options.get("max_episode_steps") not in (None, _NO_TIME_LIMIT)
+    obstacle = "P leaves out max_episode_steps" if is_timed else _why_no_model(game, state_key)
     if model and obstacle:
         raise gt.InputError(f"{_title(game)} has no exact model: {obstacle}.")
     if obstacle or model is False:

@@ -73,6 +73,8 @@ def _parameter(kind: Any, name: str, value: Any) -> Any:
     # OpenSpiel takes a count on trust, and a negative one can corrupt its memory.
     if type(default) is int and value < 0 <= default and name != "horizon":
         raise gt.InputError(f"The parameter {name} of {kind.short_name} cannot be negative.")
+    if type(default) is int and abs(int(value)) >= 2**31:
+        raise gt.InputError(f"The parameter {name} of {kind.short_name} must fit in 32 bits.")
     return float(value) if isinstance(default, float) else int(value)
 
 

@@ -123,7 +123,7 @@ class Rules:
         if state.is_terminal():
             return None
         key = self.state_key(state)
-        if key is None or not isinstance(key, Hashable):
+        if key is None or not _is_hashable(key):
             raise gt.InputError(f"state_key must give a hashable value, such as a tuple: {key!r}.")
         return (step, key) if self.timed else key
 
@@ -149,6 +149,14 @@ class Rules:
         return gt.InputError(
             f"{self.name} is too large: it has more than {limit}. Its parameters: {parameters}."
         )
+
+
+def _is_hashable(key: Any) -> bool:
+    try:
+        hash(key)
+    except TypeError:
+        return False
+    return True
 
 
 def _alike(ours: list[Outcome], theirs: list[Outcome]) -> bool:

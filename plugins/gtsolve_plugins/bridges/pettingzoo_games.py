@@ -41,7 +41,7 @@ class ParallelSimulator(Wrapped):
         sent = {agent: action for agent, action in zip(self.agents, actions) if agent in present}
         observations, rewards, terminated, truncated, infos = self.environment.step(sent)
         paid = [rewards.get(agent, 0.0) for agent in self.agents]
-        if self.is_zero_sum and not isclose(paid[0], -paid[1], rel_tol=1e-6):
+        if self.is_zero_sum and not isclose(paid[0], -paid[1], rel_tol=1e-6, abs_tol=1e-12):
             raise gt.InputError(f"{self.title} is not zero-sum: it paid {paid} for {sent}.")
         if staying := self.environment.agents:
             return self._state(observations, infos, staying), paid, False, False

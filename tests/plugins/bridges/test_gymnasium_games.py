@@ -120,3 +120,8 @@ def test_a_key_turns_continuous_observations_into_states():
 def test_an_environment_that_does_not_fit_is_refused_with_the_reason(game, options, message):
     with pytest.raises(gt.InputError, match=message):
         gt.from_gymnasium(game, **options)
+
+
+def test_a_time_limit_that_is_asked_for_is_kept():
+    lake = gt.from_gymnasium("FrozenLake-v1", max_episode_steps=1)
+    assert gt.learn(lake, "q-learning", 10, seed=0).episodes == 10

@@ -157,3 +157,12 @@ def test_the_command_line_learns_a_game_with_its_parameters(cli):
     status, output, _ = cli("learn", game, "minimax-q", "--seed", 0, "--json")
     assert status == 0
     assert json.loads(output)["exploitability"] < 0.01
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"coins": 2**40}, "32 bits"), ({"state_key": lambda state: ([],)}, "hashable")],
+)
+def test_what_openspiel_or_a_dict_cannot_hold_is_refused(options, message):
+    with pytest.raises(gt.InputError, match=message):
+        gt.from_openspiel("oshi_zumo", **options)

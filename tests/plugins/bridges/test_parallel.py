@@ -136,3 +136,10 @@ def test_an_action_that_does_not_exist_is_refused(actions):
     exported.reset()
     with pytest.raises(gt.InputError, match="player_0 needs an action from 0 to 1"):
         exported.step(actions)
+
+
+def test_a_simulator_that_cannot_be_copied_is_refused():
+    bandit = gt.make("bandit")
+    bandit.rounds = (each for each in range(3))
+    with pytest.raises(gt.InputError, match="must be copied"):
+        gt.to_pettingzoo(bandit)

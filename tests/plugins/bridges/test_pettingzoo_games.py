@@ -132,3 +132,11 @@ def test_an_environment_that_does_not_fit_is_refused_with_the_reason(rps):
     ]:
         with pytest.raises(gt.InputError, match=message):
             gt.from_pettingzoo(game, **options)
+
+
+def test_a_study_plays_the_environment_as_it_is_and_not_as_it_was_built():
+    pytest.importorskip("pygame")
+    rps = gt.from_pettingzoo("classic/rps-v2")
+    rps.environment.unwrapped.max_cycles = 3
+    study = gt.compare(rps, "q-learning", metrics="length", seeds=1, steps=30, records=1)
+    assert study.final["length"].tolist() == [3]
