@@ -92,6 +92,8 @@ def _seeds(given: Any, design: Design) -> list[int]:
     if isinstance(given, str) or not isinstance(given, Iterable):
         given = range(inputs.whole_number(given, "seeds"))
     given = given if isinstance(given, range) else list(given)
+    for seed in (*given[:1], *given[-1:]):  # a range may be too long even to have a length
+        inputs.whole_number(seed, "A seed", 0)
     require_room(len(given) * len(design.variants), design.records * (len(design.metrics) + 1))
     seeds = [inputs.whole_number(seed, "A seed", 0) for seed in given]
     if not seeds or len(set(seeds)) < len(seeds):
@@ -142,10 +144,14 @@ def _outline(design: Design, title: str, identified: bool) -> Outline:
         }
         for variant in design.variants
     ]
-    agents = [agent for variant in design.variants for agent in variant.each_agent]
+    undescribed = [
+        (agent.solver, agent.solver.learning_rate, agent.knowledge)
+        for variant in design.variants
+        for agent in variant.each_agent
+    ]
     parts = {
         "game": _as_stored(design.environment),
-        "learners or settings": (described, [(each.solver, each.knowledge) for each in agents]),
+        "learners or settings": (described, undescribed),
         "steps or records": (design.steps, design.records),
         "metrics": design.metrics,
     }

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field
+from inspect import signature
 from itertools import product
 from math import prod
 from typing import Any
@@ -16,7 +17,7 @@ from gtsolve.experiments.values import name_of
 from gtsolve.games import StageGame, StochasticGame, Transitions
 from gtsolve.learning import Agent
 from gtsolve.limits import require_memory
-from gtsolve.solving import View
+from gtsolve.solving import Schedule
 
 TRAINING_SETTINGS = ("discount", "episode_length", "random_starts")
 STOPS = ("episodes", "until_stable")
@@ -127,7 +128,7 @@ def _set(agent: Agent, settings: dict[str, Any]) -> Agent:
 
 def _own(agent: Agent) -> list[str]:
     """A fixed opponent is the yardstick, which a sweep of exploration must leave as it is."""
-    kept = ("exploration", "policy") if agent.solver.view == View.STATE else ()
+    kept = ("exploration", "policy") if agent.is_fixed else ()
     return [name for name in (*_AGENT_SETTINGS, *agent.solver.options) if name not in kept]
 
 
@@ -174,8 +175,18 @@ def _label(value: Any) -> Any:
         value = value.item()
     if isinstance(value, int | float | str):
         return value
+    if isinstance(value, Schedule):
+        return _as_typed(value)
     # A default repr holds an address, which would differ in the next process.
     return name_of(value) if " at 0x" in repr(value) else " ".join(repr(value).split())
+
+
+def _as_typed(schedule: Schedule) -> str:
+    """Without the arguments that have their defaults, such as "decay(start=1,scale=4)"."""
+    kind, given = schedule.recipe
+    usual = signature(getattr(Schedule, kind)).parameters
+    typed = (f"{name}={value!r}" for name, value in given.items() if value != usual[name].default)
+    return f"{kind}({','.join(typed)})"
 
 
 def _numbered(labels: list[Any]) -> list[Any]:

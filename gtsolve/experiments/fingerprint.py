@@ -11,7 +11,7 @@ import random
 import site
 import sys
 import sysconfig
-from collections.abc import Iterator, Mapping, MappingView
+from collections.abc import Iterator, KeysView, Mapping, ValuesView
 from contextlib import suppress
 from enum import Enum
 from functools import cache, cached_property, lru_cache, partial
@@ -97,7 +97,7 @@ def _parts(value: Any) -> list[Any]:
             return value
         case set() | frozenset():
             return ["set", _Unordered(value)]
-        case list() | tuple() | MappingView():
+        case list() | tuple() | KeysView() | ValuesView():
             return ["sequence", *value, *_own_methods(type(value))]
         case Mapping() if type(value) in (dict, MappingProxyType):
             return ["dict", *value.keys(), *value.values()]

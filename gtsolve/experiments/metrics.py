@@ -22,6 +22,7 @@ LOWER_IS_BETTER = {
     "reward": False,
     "win_rate": False,
 }
+BOUNDS = {EXPLOITABILITY: (0, np.inf), VALUE_ERROR: (0, np.inf), "win_rate": (0, 1)}
 _BUILT_IN = (EXPLOITABILITY, VALUE_ERROR, *_TALLIED)
 
 Chosen = dict[str, str | Metric]

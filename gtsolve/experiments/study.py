@@ -12,7 +12,7 @@ from gtsolve import text
 from gtsolve.errors import InputError, unknown
 from gtsolve.experiments.bootstrap import Band, band
 from gtsolve.experiments.csv_table import write_csv
-from gtsolve.experiments.metrics import LOWER_IS_BETTER
+from gtsolve.experiments.metrics import BOUNDS, LOWER_IS_BETTER
 from gtsolve.experiments.outline import SUMMARY_FIELDS, Outline
 from gtsolve.experiments.trial import Result, Trial
 from gtsolve.plots import curves, figures
@@ -142,9 +142,7 @@ class Study(text.Printable):
 
     def lower_is_better(self, column: str) -> bool | None:
         """None if it is not known which way is better."""
-        metrics = self.outline.metrics
-        name = column if column in metrics else column.rpartition("[")[0]
-        return LOWER_IS_BETTER.get(metrics[name] or "")
+        return LOWER_IS_BETTER.get(self._built_in(column))
 
     def notes(self) -> list[str]:
         """What a reader of the means must know: failures with their causes, NaN and fallbacks."""
@@ -186,6 +184,20 @@ class Study(text.Printable):
         given = [name for name in self._axes if labels[name] is not None]
         return ", ".join([labels["learner"], *(f"{n}={text.show(labels[n])}" for n in given)])
 
+    def _built_in(self, column: str) -> str:
+        """The built-in metric that a column belongs to, or "" for a function."""
+        metrics = self.outline.metrics
+        return metrics[column if column in metrics else column.rpartition("[")[0]] or ""
+
+    def _band(self, samples: list[Any], columns: Sequence[str], confidence: float) -> Band:
+        """No interval passes a bound that its metric keeps."""
+        table = np.reshape(samples, (len(samples), len(columns)))
+        bounds = [BOUNDS.get(self._built_in(column), (-np.inf, np.inf)) for column in columns]
+        least, most = np.reshape(bounds, (-1, 2)).T
+        mean, low, high = band(table, confidence)
+        low = np.where((table >= least).all(axis=0), np.maximum(low, least), low)
+        return Band(mean, low, np.minimum(high, most))
+
     def _counts(self, variant: int) -> dict[str, int]:
         runs = len(self._good[variant])
         ended = sum(Trial(variant, seed) in self.results for seed in self.seeds)
@@ -212,7 +224,7 @@ class Study(text.Printable):
 
     def _final(self, variant: int, confidence: float) -> Band:
         last = [self.values_of(result)[-1] for result in self._good[variant].values()]
-        return band(np.reshape(last, (len(last), len(self.columns))), confidence)
+        return self._band(last, self.columns, confidence)
 
     def _panel(self, column: str, confidence: float, log: bool | None) -> curves.Panel:
         index, records, lines = self.columns.index(column), np.arange(self.outline.records), []
@@ -221,8 +233,7 @@ class Study(text.Printable):
             name = self._name(self._labels(variant))
             if len(good) < len(self.seeds):
                 name = f"({len(good)} of {len(self.seeds)} runs) {name}"
-            samples = np.reshape(held, (len(good), len(records)))
-            lines.append(curves.Curve(name, *band(samples, confidence)))
+            lines.append(curves.Curve(name, *self._band(held, [column] * len(records), confidence)))
         if log is None:
             log = bool(self.lower_is_better(column)) and curves.suit_a_log_scale(lines)
         return curves.Panel(column, lines, log)

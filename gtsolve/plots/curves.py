@@ -1,6 +1,7 @@
 """Learning curves with their confidence bands."""
 
 from collections.abc import Sequence
+from textwrap import wrap
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -14,8 +15,10 @@ if TYPE_CHECKING:
 _COLOURS = (BLUE, ORANGE, GREEN, RED, "#cc79a7", "#56b4e9", GREY)
 _DASHES = ("-", "--", "-.", ":")
 _NARROW_RANGE = 1000  # a log axis that spans less is labelled between the powers of ten too
-_LONGEST_NAME = 80
+_ROUNDING = 1e-12
 _CHARACTERS_ACROSS = 80
+_HANDLE_CHARACTERS = 8
+_MOST_LINES_OF_A_NAME = 4
 _LEGEND_LINE_INCHES = 0.22
 
 
@@ -34,20 +37,29 @@ class Panel(NamedTuple):
 
 def plot_curves(steps: NDArray[np.float64], panels: Sequence[Panel], title: str) -> "Figure":
     """Panels side by side, which show the same learners in the same order."""
-    names = [plain(curve.name, _LONGEST_NAME) for curve in panels[0].curves]
-    columns = min(max(_CHARACTERS_ACROSS // (max(map(len, names)) + 8), 1), len(names))
-    height = 4 + _LEGEND_LINE_INCHES * -(-len(names) // columns)
+    wrapped = [_lines(curve.name) for curve in panels[0].curves]
+    widest = max(len(line) for lines in wrapped for line in lines) + _HANDLE_CHARACTERS
+    columns = min(max(_CHARACTERS_ACROSS // widest, 1), len(wrapped))
+    height = 4 + _LEGEND_LINE_INCHES * -(-sum(map(len, wrapped)) // columns)
+    names = list(map("\n".join, wrapped))
     figure, row = new_figure(len(panels), (7, height))
-    figure.suptitle(plain(title, _LONGEST_NAME))
+    figure.suptitle("\n".join(_lines(title)))
     for axes, panel in zip(row, panels):
         legend(axes, list(zip(_draw(axes, steps, panel), names)), columns)
     return figure
 
 
+def _lines(name: str) -> list[str]:
+    """Long names are wrapped, not cut: their ends may be all that tells them apart."""
+    width = _CHARACTERS_ACROSS - _HANDLE_CHARACTERS
+    lines = wrap(name, width, max_lines=_MOST_LINES_OF_A_NAME, break_on_hyphens=False)
+    return [plain(line, _CHARACTERS_ACROSS) for line in lines or [""]]
+
+
 def suit_a_log_scale(curves: Sequence[Curve]) -> bool:
-    """Whether the means are above zero and span a factor of ten."""
+    """Whether the means are above zero by more than rounding, and span a factor of ten."""
     means = np.concatenate([curve.mean[np.isfinite(curve.mean)] for curve in curves])
-    return bool(len(means) and 0 < 10 * means.min() <= means.max())
+    return bool(len(means) and _ROUNDING * means.max() < means.min() <= means.max() / 10)
 
 
 def _draw(axes: Any, steps: NDArray[np.float64], panel: Panel) -> list[Any]:

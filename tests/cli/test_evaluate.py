@@ -11,6 +11,7 @@ LEARN = ("learn", "soccer:rows=2,columns=3", "minimax-q")
 
 def test_a_stored_run_gets_the_grade_that_learn_printed(cli, tmp_path):
     learned = json.loads(cli(*LEARN, "--steps", 2000, "--out", tmp_path / "run", "--json")[1])
+    gt.compare(gt.make("matching-pennies"), "phc", seeds=1, steps=1, out=tmp_path / "run")
     status, output, _ = cli("evaluate", tmp_path / "run", "--json")
     assert status == 0
     assert json.loads(output)["gains"] == learned["gains"]

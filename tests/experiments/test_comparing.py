@@ -13,6 +13,7 @@ import pytest
 
 import gtsolve as gt
 from gtsolve.experiments.bootstrap import band
+from gtsolve.plots.curves import Curve, suit_a_log_scale
 
 PENNIES = gt.StageGame.zero_sum([[2, -1], [-1, 1]], title="$Pennies$")
 SMALL = {"seeds": 3, "steps": 400, "records": 4}
@@ -79,6 +80,28 @@ def test_the_summary_and_the_best_settings_agree_with_the_table(sweep):
 def test_intervals_cover_the_true_mean_about_as_often_as_they_claim(runs):
     _, low, high = band(np.random.default_rng(1).normal(size=(runs, 1500)), 0.95)
     assert np.mean((low < 0) & (high > 0)) == pytest.approx(0.95, abs=0.025)
+
+
+def test_intervals_keep_the_bounds_of_their_metric(sweep):
+    lines = sweep.summary(0.9999)
+    assert lines.query("metric == 'value_error'")["low"].min() == 0
+    assert lines.query("metric == 'win_rate[0]'")["high"].max() == 1
+    assert lines.query("metric == 'return[0]'")["high"].max() > 1
+
+
+def test_the_legend_tells_long_settings_apart():
+    rate = [gt.Schedule.decay(0.5, scale=4)]
+    grid = {"learning_rate": rate, "exploration": rate, "step_size": rate, "ratio": [2, 4]}
+    study = gt.compare(PENNIES, "wolf-phc", grid=grid, **SMALL)
+    assert set(study.table["exploration"]) == {"decay(start=0.5,scale=4)"}
+    names = [each.get_text() for each in study.plot().axes[0].get_legend().get_texts()]
+    assert [name[-7:] for name in names] == ["ratio=2", "ratio=4"]
+
+
+@pytest.mark.parametrize(("least", "log"), [(0.2, False), (1e-3, True), (1e-17, False), (0, False)])
+def test_only_errors_that_span_a_real_range_get_a_log_scale(least, log):
+    means = np.array([1, least])
+    assert suit_a_log_scale([Curve("", means, means, means)]) == log
 
 
 def test_a_metric_that_remembers_starts_afresh_in_each_run():
@@ -266,6 +289,7 @@ class Unused(gt.Solver):
         ({"metrics": {"seed": len}}, "has a column 'seed'"),
         ({"seeds": [1, 1]}, "none twice"),
         ({"seeds": 10**15}, "memory"),
+        ({"seeds": range(10**30)}, "A seed"),
         ({"workers": 0}, "workers"),
         ({"workers": 2, "client": "address"}, "not both"),
     ],
