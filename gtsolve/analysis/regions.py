@@ -96,7 +96,7 @@ def _gains_by_disobeying(payoffs: Any) -> Any:
     from scipy import sparse
 
     rows, columns = (
-        sparse.block_diag([table - advised for advised in table], format="csc")
+        sparse.block_diag([sparse.coo_array(table - advised) for advised in table], format="csc")
         for table in (payoffs[0], payoffs[1].T)
     )
     transposed = np.arange(payoffs[0].size).reshape(payoffs[1].T.shape).T.ravel()

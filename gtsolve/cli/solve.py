@@ -39,21 +39,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(given: argparse.Namespace) -> None:
-    game = _game(given)
+    game, reading = _game(given)
     name, options = (None, {}) if given.solver is None else arguments.named(given.solver)
     if reserved := options.keys() & {"game", "solver"}:
         raise InputError(f"{name} has no option {reserved.pop()!r}.")
     result = gt.solve(game, name, **options)
     if given.json:
         is_plan = isinstance(result, Plan)
-        print_json(_plan_document(game, result) if is_plan else _solution_document(result))
+        document = _plan_document(game, result) if is_plan else _solution_document(result)
+        print_json(document | {"reading": reading})
     else:
-        print(f"{game!r}{_ending(game)}\n\n{result!r}")
+        print(*reading, f"{game!r}{_ending(game)}\n\n{result!r}", sep="\n")
     if given.out is not None:
         write(as_policy(as_stochastic(game), result), given.out, game=game)
 
 
-def _game(given: argparse.Namespace) -> Any:
+def _game(given: argparse.Namespace) -> tuple[Any, list[str]]:
     discount, horizon = given.discount, given.horizon
     # A game is built with a discount, which a table may lack and rewards may depend on. But
     # Gambit's files take none, named games only one, and a discount of 1 may need the horizon.
@@ -61,15 +62,16 @@ def _game(given: argparse.Namespace) -> Any:
         highest = float(inputs.numbers(discount, "--discount").max())
         if not (horizon and highest == 1):
             given.option = [*given.option, f"discount={highest}"]
-    game = arguments.game(given)
+    game, reading = arguments.game_and_reading(given)
     if not isinstance(game, StageGame | StochasticGame):
         raise InputError(f"{given.game} is a simulator with no model. Try `gtsolve learn` on it.")
     if horizon is None and discount is None:
-        return game
+        return game, reading
     if discount is None:
         discount = 1 if isinstance(game, StageGame) else game.discount
     game = as_stochastic(game)
-    return game.replace(discount=discount, horizon=game.horizon if horizon is None else horizon)
+    horizon = game.horizon if horizon is None else horizon
+    return game.replace(discount=discount, horizon=horizon), reading
 
 
 def _chances_of_ending(game: StochasticGame) -> np.ndarray:

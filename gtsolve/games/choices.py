@@ -18,7 +18,9 @@ def as_strategy(choice: Any, actions: inputs.Labels, name: str) -> NDArray[np.fl
         if strays := [label for label in choice if label not in actions]:
             raise InputError(f"{name} plays {strays[0]!r}, which is not among {actions}.")
         choice = [choice.get(label, 0) for label in actions]
-    if not isinstance(choice, list | tuple | np.ndarray) or np.shape(choice) != (len(actions),):
+    if not isinstance(choice, list | tuple | np.ndarray) or inputs.numbers(choice, name).shape != (
+        len(actions),
+    ):
         raise InputError(
             f"{name} is {choice!r}, neither one of the actions {actions} nor their probabilities."
         )

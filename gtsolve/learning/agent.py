@@ -90,15 +90,16 @@ class Agent:
         """Whether it only learns the value of the policy that it is given."""
         return self.solver.view == View.STATE
 
-    def suited_to(self, discount: float) -> Self:
+    def suited_to(self, persistence: float) -> Self:
         """With the solver's learning rate filled in, if it was left open.
 
-        Q takes about 1 / (1 - discount) full updates to forget where it began, so the decay that
-        suits a discount of 0.9 is slowed about in proportion. At 1 the game's end sets the horizon.
+        `persistence` is the discount times the chance that a step does not end the game. Q takes
+        about 1 / (1 - persistence) full updates to forget where it began, so the decay that suits
+        0.9 is slowed about in proportion. At 1, nothing is known of how long that takes.
         """
         if self.learning_rate is not None:
             return self
-        factor = 1 if discount == 1 else max(1, round(0.2 / (1 - discount) - 1, 6))
+        factor = 1 if persistence >= 1 else max(1, round(0.2 / (1 - persistence) - 1, 6))
         rate = Schedule.of(self.solver.learning_rate, "learning_rate")
         return self.replace(learning_rate=rate.slowed(factor))
 

@@ -26,7 +26,7 @@ class Learner:
     """Plays for `players`: one of them, or all in self-play with a solver that answers for all."""
 
     def __init__(self, agent: Agent, players: range, source: Source) -> None:
-        agent = agent.suited_to(source.discounts[players].max())
+        agent = agent.suited_to(source.discounts[players].max() * (1 - source.end_chance))
         self.agent, self.players, self.source = agent, players, source
         if agent.knowledge and agent.knowledge.player not in (None, players[0]):
             raise InputError(

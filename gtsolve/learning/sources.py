@@ -48,6 +48,8 @@ class Source:
     zero_sum = False
     game: StochasticGame | None = None
     """The model, if there is one."""
+    end_chance = 0.0
+    """How likely a step is to end the game, on average over the model's cells."""
 
     def connect(self, meet: Callable[[States], None], remember: bool) -> None:
         """Call `meet` with each state that is discovered from now on.
@@ -90,6 +92,10 @@ class ModelSource(Source):
         self.players, self.actions, self.discounts = game.players, game.actions, game.discounts
         self.zero_sum = game.is_zero_sum
         live = ~game.terminal
+        if game.discounts.max() > 0.9:  # below that, no default rate depends on it
+            after = game.dynamics.next_state
+            ends = game.dynamics.probability[(after == END) | game.terminal[after]].sum()
+            self.end_chance = (ends - game.terminal.sum()) / (game.n_cells - game.terminal.sum())
         start = (1 - random_starts) * game.start * live + random_starts * live / live.sum()
         if not start.any():
             raise InputError("The game starts in terminal states only, so nothing is played.")

@@ -40,7 +40,9 @@ def check_solver(solver: SolverLike, examples: int = 100) -> list[str]:
     kind = {"players": chosen.players, "zero_sum": chosen.zero_sum_only}
     lookup.require_fit(chosen, chosen.players or 2, chosen.zero_sum_only)
     harsh = strategies.stage_games(**kind)
-    generic = strategies.stage_games(**kind, min_actions=2, families=["generic"])
+    # A solver for any number of players may leave more than two to its fallback, as `nash` does.
+    usual = kind | {"players": chosen.players or 2}
+    generic = strategies.stage_games(**usual, min_actions=2, families=["generic"])
     on_its_own = {
         "passes the check on degenerate, tied and scaled games": (harsh, _answers),
         "needs no fallback on generic games": (generic, _answers_itself),

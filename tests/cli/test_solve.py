@@ -57,7 +57,7 @@ def test_the_summary_says_that_a_shortfall_ends_the_game(cli, tmp_path):
 @pytest.mark.parametrize(("game", "chance"), [("big-match", 10 / 11), ("matching-pennies", 0.5)])
 def test_the_policy_is_exported(cli, tmp_path, game, chance):
     assert cli("solve", game, "--out", tmp_path / "policy.csv")[0] == 0
-    _, row = csv.reader((tmp_path / "policy.csv").read_text().splitlines())
+    _, row, *_ = csv.reader((tmp_path / "policy.csv").read_text().splitlines())
     assert float(row[1]) == pytest.approx(chance)
 
 

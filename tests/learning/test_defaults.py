@@ -38,3 +38,8 @@ def test_memory_follows_the_legal_actions_not_the_labels():
     ring = gt.StochasticGame.from_function(0, moves, lambda _, to: [(1, to[0], [0] * 4)], 0.9)
     run = gt.learn(ring, "friend-q", 100, initial_q=1, seed=0)
     assert run.training.learners[0].table.rows.strategies.shape == (200, 2, 8)
+
+
+def test_the_big_match_is_learned_at_the_discount_that_is_asked_for():
+    run = gt.learn(gt.make("big-match"), "minimax-q", 200_000, discount=0.5, seed=0)
+    assert run.values[0, 0] == pytest.approx(1 / (2 * (1 - 0.5)), abs=1e-3)

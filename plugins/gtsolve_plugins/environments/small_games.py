@@ -1,20 +1,26 @@
-"""Stochastic games of one or two states, whose solutions are known in closed form."""
+"""Stochastic games of a few states, whose solutions are known in closed form."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import gtsolve as gt
-from gtsolve.games import inputs
 
 
 def big_match(discount: float = 0.9) -> gt.StochasticGame:
     """The first player wins 1 for a match; once it plays Bottom, that result repeats for ever.
 
-    The repetitions are paid as a lump sum, which ends the game. The value is 1/(2(1 - discount)).
+    Play starts in state 0, and is absorbed in "won" or "lost". The value is 1/(2(1 - discount)).
     """
-    if inputs.discounts(discount, 2).max() == 1:
-        raise gt.InputError("The Big Match needs a discount below 1.")
-    rewards = [[1, 0], [0, 1 / (1 - discount)]]
-    return _one_state("Big Match", rewards, [[1, 1], [0, 0]], discount)
+
+    def actions(state: Hashable) -> list[list[str]]:
+        return [["Top", "Bottom"], ["Left", "Right"]] if state == 0 else [["Top"], ["Left"]]
+
+    def step(state: Hashable, played: tuple[str, ...]) -> list[tuple[float, Hashable, Any]]:
+        wins = played in (("Top", "Left"), ("Bottom", "Right")) and state != "lost"
+        after = ("won" if wins else "lost") if played[0] == "Bottom" else state
+        return [(1, after, (int(wins), -wins))]
+
+    return gt.StochasticGame.from_function(0, actions, step, discount, title="Big Match")
 
 
 def irrational_value(discount: float = 0.8) -> gt.StochasticGame:

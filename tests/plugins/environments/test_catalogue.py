@@ -50,7 +50,7 @@ def test_every_game_survives_pickling_and_fits_its_board_or_protocol(recipe):
         ("path-finding", {"map": "abcdefABCDEF" + "." * 100}, "6 agents on 112 squares"),
         ("path-finding", {"discount": 2}, "between 0 and 1"),
         ("penalty", {"k": 1}, "at most 0"),
-        ("big-match", {"discount": 1}, "below 1"),
+        ("big-match", {"discount": 1}, "go on for ever"),
         ("pricing", {"prices": 1}, "prices must be"),
         ("pricing", {"firms": 10**15}, "memory"),
         ("random-game", {"states": 10**15}, "memory"),

@@ -7,15 +7,19 @@ from tests.plugins.environments import reference
 
 @pytest.mark.parametrize("discount", [0.5, 0.9, 0.99])
 def test_the_big_match_has_its_closed_form(discount):
-    values, [(rows, columns)] = reference.solve_zero_sum(gt.make("big-match", discount=discount))
+    values, [(rows, columns), *_] = reference.solve_zero_sum(
+        gt.make("big-match", discount=discount)
+    )
     assert values[0, 0] == pytest.approx(1 / (2 * (1 - discount)))
     assert rows[1] == pytest.approx((1 - discount) / (2 - discount), abs=1e-6)
     assert columns == pytest.approx([0.5, 0.5], abs=1e-6)
 
 
-def test_the_big_match_ends_rather_than_trapping_a_learner():
-    (outcome,) = gt.make("big-match").outcomes(0, ("Bottom", "Right"))
-    assert (outcome.state, outcome.rewards) == (None, pytest.approx((10, -10)))
+def test_an_absorbed_big_match_repeats_its_result():
+    game = gt.make("big-match")
+    assert game.outcomes(0, ("Bottom", "Right")) == [(1, "won", (1, -1))]
+    assert game.outcomes("won", ("Top", "Left")) == [(1, "won", (1, -1))]
+    assert game.outcomes("lost", ("Top", "Left")) == [(1, "lost", (0, 0))]
 
 
 def test_the_irrational_value_is_five_over_root_two():
