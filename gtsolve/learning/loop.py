@@ -7,8 +7,6 @@
 It is always compiled. Solvers and simulators in plain Python are called back from inside it.
 """
 
-from numpy.random import Generator
-
 from gtsolve.games import END
 from gtsolve.learning.world import World, advance, begin_episode
 from gtsolve.native import (
@@ -24,6 +22,7 @@ from gtsolve.native import (
     prefetch,
     window,
 )
+from gtsolve.native.randomness import Stream, uniform
 from gtsolve.solving.rows import MIXED, Rows, answer, is_equilibrium, payoffs_of, still_holds
 from gtsolve.solving.sampling import sample
 from gtsolve.solving.schedules import Schedule, scheduled
@@ -53,6 +52,7 @@ class Loop(Struct):
     """The seats, the world, and the tallies of a run."""
 
     world: World
+    random: Stream
     seats: list[Seat]
     discounts: Floats
 
@@ -81,39 +81,42 @@ class Loop(Struct):
 
 
 @compiled
-def play(loop: Loop, rng: Generator) -> None:
-    world = loop.world
+def play(loop: Loop) -> None:
+    world, random = loop.world, loop.random
     while loop.step < loop.stop:
         if world.state == END:
-            begin_episode(world, rng.random())
+            begin_episode(world, uniform(random))
         for seat in loop.seats:
-            _act(seat, world, rng)
-        if len(world.first_outcome):
+            _act(seat, world, random)
+        if world.is_large:
             for seat in loop.seats:
                 _send_for_entries(seat, world)
-        advance(world, rng.random())
+        advance(world, uniform(random))
         loop.step += 1
         for seat in loop.seats:
             if seat.learns:
-                _learn(loop, seat, rng)
+                _learn(loop, seat, random)
         _tally(loop)
 
 
 @inlined
-def _act(seat: Seat, world: World, rng: Generator) -> None:
+def _act(seat: Seat, world: World, random: Stream) -> None:
     rows, row, actions = seat.rows, seat.row_of[world.state], world.actions[world.state]
     exploration = scheduled(seat.exploration, seat.steps, rows.counts[row], rows.counts[row])
     correlated = seat.players > 1 and len(rows.joint) > 0
     if correlated:
-        _recommend(rows, row, world.played, rng.random())
+        _recommend(rows, row, world.played, uniform(random))
     for offset in range(seat.players):
         player, own = seat.player + offset, rows.stage.player + offset
         action = world.played[player] if correlated else rows.pure[row, own]
         if action == MIXED:
-            action = sample(window(rows.strategies[row, own], 0, (actions[player],)), rng.random())
-        # A draw below the chance of exploring is uniform below it, so it picks the action too.
-        spread = min(rng.random() / max(exploration, 1e-300), 1.0) * actions[player]
-        world.played[player] = int(spread) if spread < actions[player] else action
+            action = sample(
+                window(rows.strategies[row, own], 0, (actions[player],)), uniform(random)
+            )
+        # The whole part of this is a random action, and the rest a draw of its own.
+        spread = uniform(random) * actions[player]
+        at_random = min(int(spread), actions[player] - 1)
+        world.played[player] = at_random if spread - at_random < exploration else action
 
 
 @helper
@@ -135,7 +138,7 @@ def _send_for_entries(seat: Seat, world: World) -> None:
 
 
 @inlined
-def _learn(loop: Loop, seat: Seat, rng: Generator) -> None:
+def _learn(loop: Loop, seat: Seat, random: Stream) -> None:
     world, rows = loop.world, seat.rows
     row = seat.row_of[world.state]
     cell = cell_in_view(rows.sees, seat.player, world.actions[world.state], world.played)
@@ -158,7 +161,7 @@ def _learn(loop: Loop, seat: Seat, rng: Generator) -> None:
 
     # A solver with a concept answers the payoffs alone; any other may adapt to what was played.
     if rows.concept == Concept.NONE or (changed and not still_holds(rows, row)):
-        rows.stage.played, rows.stage.step, rows.stage.draw = cell, seat.steps, rng.random()
+        rows.stage.played, rows.stage.step, rows.stage.draw = cell, seat.steps, uniform(random)
         answer(rows, row)
         if loop.patience and _has_moved(seat, row, loop.stillness):
             loop.last_move = loop.step

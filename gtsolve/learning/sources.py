@@ -104,11 +104,14 @@ class ModelSource(Source):
             start_states=np.flatnonzero(start),
             start_cumulative=np.cumsum(start[start > 0]) / start.sum(),
             terminal=game.terminal,
+            is_large=game.n_cells > _CELLS_IN_CACHE,
             cell_start=game.cell_start,
+            first_outcome=game.dynamics.outcome_start[game.cell_start],
             **game.dynamics._asdict(),
         )
-        if game.n_cells > _CELLS_IN_CACHE:
-            self.world.first_outcome = game.dynamics.outcome_start[game.cell_start]
+        if self.world.is_large:
+            first = self.world.first_outcome[:-1] * game.n_players
+            self.world.pays = np.logical_or.reduceat(game.dynamics.rewards.ravel() != 0, first)
 
 
 class DiscoveredSource(Source):

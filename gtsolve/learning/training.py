@@ -14,6 +14,7 @@ from gtsolve.learning.learner import Learner
 from gtsolve.learning.loop import Loop, play
 from gtsolve.learning.sources import Source, States, source_for
 from gtsolve.learning.traps import trap_lengths
+from gtsolve.native.randomness import Stream
 from gtsolve.solving import SolverLike, View
 from gtsolve.solving.lookup import require_fit
 from gtsolve.solving.views import answers_for_all
@@ -58,6 +59,7 @@ class Training:
         self.learners = [Learner(agent, plays, self.source) for agent, plays in seating]
         self.loop = Loop(
             world=self.source.world,
+            random=Stream(self.rng),
             seats=[learner.seat for learner in self.learners],
             discounts=self.source.discounts,
             episode_length=_count_or_zero(episode_length, "episode_length"),
@@ -105,7 +107,7 @@ class Training:
             raise InputError(f"This run cannot go on, since a step failed: {self.failure!r}")
         self.loop.stop = stop
         try:
-            play(self.loop, self.rng)
+            play(self.loop)
         except BaseException as error:
             self.failure = error if stop else None
             raise

@@ -12,7 +12,6 @@ from gtsolve.native import (
     Struct,
     call_python,
     inlined,
-    prefetch,
 )
 
 
@@ -33,12 +32,16 @@ class World(Struct):
     reset: Callback
     step: Callback
 
+    is_large: bool
+    """Whether the model is too large for the processor's cache."""
+    pays: Bools
+    """In a large model, whether a state has any reward, so that zeros need not be fetched."""
     start_states: Ints
     start_cumulative: Floats
     terminal: Bools
     cell_start: Ints
     first_outcome: Ints
-    """By state, in a game too large for the processor's cache; else empty."""
+    """By state."""
     outcome_start: Ints
     next_state: Int32s
     probability: Floats
@@ -70,16 +73,21 @@ def advance(world: World, draw: float) -> None:
     cell = 0
     for player in range(len(world.played)):
         cell = cell * world.actions[state, player] + world.played[player]
-    if len(world.first_outcome):
-        likely = world.first_outcome[state] + cell  # about right if most cells have one outcome
-        prefetch(world.next_state, likely)
-        prefetch(world.rewards, likely * len(world.paid))
+    outcome, pays = _outcome(world, state, cell, draw), not world.is_large or world.pays[state]
+    for player in range(len(world.paid)):
+        world.paid[player] = world.rewards[outcome, player] if pays else 0.0
+    after = world.next_state[outcome]
+    world.next = END if after == END or world.terminal[after] else after
+
+
+@inlined
+def _outcome(world: World, state: int, cell: int, draw: float) -> int:
+    first, cells = world.first_outcome[state], world.cell_start[state + 1] - world.cell_start[state]
+    if world.first_outcome[state + 1] - first == cells:  # all certain, which spares a look-up
+        return first + cell
     cell += world.cell_start[state]
     outcome, last = world.outcome_start[cell], world.outcome_start[cell + 1] - 1
     while outcome < last and draw >= world.probability[outcome]:
         draw -= world.probability[outcome]
         outcome += 1
-    for player in range(len(world.paid)):
-        world.paid[player] = world.rewards[outcome, player]
-    after = world.next_state[outcome]
-    world.next = END if after == END or world.terminal[after] else after
+    return outcome

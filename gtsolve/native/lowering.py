@@ -14,7 +14,7 @@ from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import NativeValue, lower_builtin, models, register_model, type_callable, unbox
 from numba.np.arrayobj import populate_array
 
-from gtsolve.native.primitives import call_kernel, call_python, prefetch, window
+from gtsolve.native.primitives import call_c, call_kernel, call_python, prefetch, window
 from gtsolve.native.structs import Field, Layout
 
 _WORD = ir.IntType(64)
@@ -214,6 +214,18 @@ def _call_python(context: Any, builder: Any, signature: Any, arguments: Any) -> 
     with cgutils.if_unlikely(builder, cgutils.is_null(builder, result)):
         context.call_conv.return_exc(builder)
     return context.get_dummy_value()
+
+
+@type_callable(call_c)
+def _type_call_c(context: Any) -> Any:
+    return lambda address, pointer: types.float64
+
+
+@lower_builtin(call_c, types.int64, types.int64)
+def _call_c(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    kind = ir.FunctionType(ir.DoubleType(), [cgutils.voidptr_t])
+    function = builder.inttoptr(arguments[0], kind.as_pointer())
+    return builder.call(function, [builder.inttoptr(arguments[1], cgutils.voidptr_t)])
 
 
 @type_callable(call_kernel)

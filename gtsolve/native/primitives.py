@@ -1,5 +1,6 @@
 """Operations that numba lacks. `lowering` gives each its machine code."""
 
+import ctypes
 from collections.abc import Callable
 from math import prod
 from typing import Any
@@ -23,6 +24,11 @@ def prefetch(array: NDArray[Any], position: int) -> None:
 def call_python(callback: Callable[[int], object], argument: int) -> None:
     """Call a struct's `Callback` field, taking the GIL meanwhile. Its exceptions propagate."""
     callback(argument)
+
+
+def call_c(address: int, pointer: int) -> float:
+    """Call the C function at `address`, which takes a pointer and returns a double."""
+    return ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_void_p)(address)(pointer)
 
 
 def call_kernel(address: int, options: int, stage: object) -> None:

@@ -145,14 +145,22 @@ def _tidy(chances: Floats) -> bool:
     """Clear rounding errors from a distribution, or say that it is none."""
     total = lowest = 0.0
     for chance in chances:
-        total += max(chance, 0.0) if chance == chance else np.inf
-        lowest = min(lowest, chance)
-    if abs(total - 1) > _SLACK or lowest < -_SLACK:
+        total, lowest = total + chance, min(lowest, chance)
+    if lowest == 0 and abs(total - 1) <= 1e-15:
+        return True
+    if not (abs(total - 1) <= _SLACK and lowest >= -_SLACK):
         return False
-    if lowest < 0 or abs(total - 1) > 1e-15:
-        for index in range(len(chances)):
-            chances[index] = max(chances[index], 0.0) / total
+    _rescale(chances)
     return True
+
+
+@helper
+def _rescale(chances: Floats) -> None:
+    total = 0.0
+    for chance in chances:
+        total += max(chance, 0.0)
+    for index in range(len(chances)):
+        chances[index] = max(chances[index], 0.0) / total
 
 
 @helper
