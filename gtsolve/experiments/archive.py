@@ -14,9 +14,9 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 import numpy as np
 from numpy.typing import NDArray
 
+from gtsolve.atomic import replacing
 from gtsolve.errors import InputError
 from gtsolve.experiments import values
-from gtsolve.formats.atomic import replacing
 from gtsolve.limits import require_memory
 
 VERSION = 1

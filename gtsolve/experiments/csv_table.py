@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from gtsolve import text
+from gtsolve.atomic import replacing
 from gtsolve.errors import InputError
-from gtsolve.formats.atomic import replacing
 from gtsolve.formats.readers import as_path
 
 

@@ -13,7 +13,7 @@ from gtsolve.errors import InputError
 from gtsolve.experiments import stored_agents as agents_part
 from gtsolve.experiments.fingerprint import fingerprint
 from gtsolve.experiments.stored_games import Content, pack_game, pack_labels, unpack_game
-from gtsolve.experiments.values import Custom
+from gtsolve.experiments.values import Custom, encode
 from gtsolve.games import Simulator, StageGame, Transitions
 from gtsolve.learning import Agent, Run, checkpoint, history
 from gtsolve.learning.learner import Learner
@@ -62,7 +62,13 @@ class LoadedRun(Run):
 def differences(run: Run, other: Run) -> list[str]:
     """The stored settings in which two runs differ."""
     first, second = _pack_settings(run.training), _pack_settings(other.training)
-    return [name for name in first if fingerprint(first[name]) != fingerprint(second[name])]
+    return [name for name in first if _as_stored(first[name]) != _as_stored(second[name])]
+
+
+def _as_stored(value: Any) -> object:
+    """A digest that is the same for a value and for what is read back from a file of it."""
+    arrays: list[Any] = []
+    return fingerprint([encode(value, arrays), arrays])
 
 
 def _pack_settings(training: Training) -> Content:

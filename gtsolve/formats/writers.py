@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from gtsolve.atomic import replacing
 from gtsolve.errors import InputError
-from gtsolve.formats.atomic import replacing
 from gtsolve.formats.readers import Game, as_path
 from gtsolve.games import Policy, StageGame, StochasticGame
 

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gtsolve.plots.figures import BLUE, GREEN, GREY, ORANGE, RED, legend, new_figure, plain
+from gtsolve.plots.figures import COLOURS, legend, new_figure, plain
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_COLOURS = (BLUE, ORANGE, GREEN, RED, "#cc79a7", "#56b4e9", GREY)
 _DASHES = ("-", "--", "-.", ":")
 _NARROW_RANGE = 1000  # a log axis that spans less is labelled between the powers of ten too
 _ROUNDING = 1e-12
@@ -68,7 +67,7 @@ def _draw(axes: Any, steps: NDArray[np.float64], panel: Panel) -> list[Any]:
     lines = []
     for index, curve in enumerate(panel.curves):
         # Dashes vary as well as colours, so that curves which coincide can both be seen.
-        colour, dashes = _COLOURS[index % len(_COLOURS)], _DASHES[index % len(_DASHES)]
+        colour, dashes = COLOURS[index % len(COLOURS)], _DASHES[index % len(_DASHES)]
         lines += axes.plot(steps, curve.mean, color=colour, linestyle=dashes)
         if len(steps) > 1:
             axes.fill_between(steps, curve.low, curve.high, color=colour, alpha=0.2, linewidth=0)

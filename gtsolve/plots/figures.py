@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gtsolve import text
+from gtsolve.atomic import replacing
 from gtsolve.errors import InputError
 
 if TYPE_CHECKING:
@@ -68,4 +69,5 @@ def require_format(path: str | PathLike[str]) -> None:
 def save(figure: "Figure", path: str | PathLike[str]) -> None:
     """Write a figure as PNG, SVG or PDF, by the suffix of `path`."""
     require_format(path)
-    figure.savefig(Path(path), dpi=_DOTS_PER_INCH)
+    with replacing(path) as draft:
+        figure.savefig(draft, dpi=_DOTS_PER_INCH)

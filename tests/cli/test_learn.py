@@ -1,4 +1,5 @@
 import json
+from dataclasses import dataclass
 
 import pytest
 
@@ -49,3 +50,23 @@ def test_a_mistake_gets_a_message_and_status_2(cli, words, message):
     status, output, errors = cli("learn", *words.split())
     assert (status, output) == (2, "")
     assert message in errors
+
+
+def test_a_run_whose_states_are_objects_can_be_continued(cli, register, tmp_path):
+    @dataclass(frozen=True)
+    class Room:
+        number: int
+
+    def rooms():
+        return gt.StochasticGame.from_function(Room(0), [2], lambda *_: [(1, Room(1), [1])], 0.5)
+
+    class Plugin:
+        @gt.hookimpl
+        def gtsolve_environments(self):
+            return [gt.Recipe("rooms", rooms)]
+
+    register(Plugin())
+    for steps in (10, 30):
+        assert (
+            f"{steps} steps" in cli("learn", "rooms", "td", "--steps", steps, "--out", tmp_path)[1]
+        )

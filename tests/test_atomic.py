@@ -1,6 +1,6 @@
 import pytest
 
-from gtsolve.formats.atomic import replacing
+from gtsolve.atomic import replacing
 
 
 def test_an_interrupted_write_leaves_the_old_file_and_no_draft(tmp_path):
