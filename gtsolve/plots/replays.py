@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gtsolve import text
+from gtsolve.atomic import replacing
 from gtsolve.errors import InputError
 from gtsolve.games import Board, StochasticGame, Transition, Transitions
 from gtsolve.games.board import Cell
@@ -69,7 +70,7 @@ def save_replay(
     figure.set_layout_engine("none")  # or the board would shift as the captions change
     scenery = set(canvas.axes.get_children())
     writer = PillowWriter(fps=1 / delay)  # type: ignore[arg-type]
-    with writer.saving(figure, file, _DOTS_PER_INCH):
+    with replacing(file) as draft, writer.saving(figure, draft, _DOTS_PER_INCH):
         for frame in frames + frames[-1:] * (_CLOSING_FRAMES - 1):
             heading.set_text(plain(frame.heading, 60))
             caption.set_text("\n".join(plain(line, 70) for line in frame.caption.split("\n")))

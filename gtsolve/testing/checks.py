@@ -89,7 +89,7 @@ def _strategies() -> Any:
 
 def _search(cases: Any, check: Callable[[Any], object], examples: int, claim: str) -> None:
     """Raise with the smallest case on which `check` does."""
-    from hypothesis import find, settings
+    from hypothesis import HealthCheck, find, settings
     from hypothesis.errors import Flaky, NoSuchExample
 
     failures: list[tuple[Any, Exception]] = []
@@ -104,7 +104,12 @@ def _search(cases: Any, check: Callable[[Any], object], examples: int, claim: st
             return True
         return False
 
-    effort = settings(max_examples=inputs.whole_number(examples, "examples"), database=None)
+    effort = settings(
+        max_examples=inputs.whole_number(examples, "examples"),
+        database=None,
+        deadline=None,  # the first case may have to compile
+        suppress_health_check=list(HealthCheck),
+    )
     try:
         find(cases, fails, settings=effort, random=Random(0))
     except NoSuchExample:

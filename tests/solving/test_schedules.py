@@ -16,7 +16,6 @@ from gtsolve import Schedule
         (Schedule.exponential(1, 0.9999954), lambda n: 0.9999954**n),
         (Schedule.linear(1, 0.2, 100), lambda n: max(0.2, 1 - 0.008 * n)),
     ],
-    ids=repr,
 )
 def test_a_schedule_follows_its_formula_and_survives_a_copy(schedule, formula):
     copy = pickle.loads(pickle.dumps(schedule))

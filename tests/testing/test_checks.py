@@ -1,4 +1,5 @@
 import random
+import time
 
 import numpy as np
 import pytest
@@ -128,3 +129,13 @@ def test_the_command_shows_the_failing_game(cli, register):
     assert "The smallest failing game" in output
     assert cli("check", "unseeded")[0] == 1
     assert cli("check", "maximin", "--examples", 5)[0] == cli("check", "soccer")[0] == 0
+
+
+def test_a_slow_first_answer_is_no_fault():
+    delays = [0.5]
+
+    def late(game):
+        time.sleep(delays.pop() if delays else 0)
+        return first_actions(game)
+
+    assert check_solver(late, examples=3)
