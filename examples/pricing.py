@@ -2,12 +2,10 @@
 
 After Calvano, Calzolari, Denicolò and Pastorello (2020). The profit gain is 0 at the one-shot
 Nash equilibrium and 1 at the monopoly price.
-
-Usage: python examples/pricing.py [RUNS [MOST_STEPS]]
 """
 
+import argparse
 import math
-import sys
 
 import numpy as np
 
@@ -85,4 +83,7 @@ def main(runs=200, most_steps=100_000_000):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__, argument_default=argparse.SUPPRESS)
+    parser.add_argument("--runs", type=float)
+    parser.add_argument("--most-steps", type=float)
+    main(**vars(parser.parse_args()))

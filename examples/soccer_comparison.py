@@ -1,9 +1,6 @@
-"""Four learners in self-play on Littman's soccer, graded by exact best response.
+"""Four learners in self-play on Littman's soccer, graded by exact best response."""
 
-Usage: python examples/soccer_comparison.py [SEEDS [STEPS [FIGURE]]]
-"""
-
-import sys
+import argparse
 
 import gtsolve as gt
 
@@ -17,4 +14,8 @@ def main(seeds=30, steps=1_000_000, figure="soccer.png"):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__, argument_default=argparse.SUPPRESS)
+    parser.add_argument("--seeds", type=float)
+    parser.add_argument("--steps", type=float)
+    parser.add_argument("--figure")
+    main(**vars(parser.parse_args()))

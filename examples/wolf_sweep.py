@@ -1,9 +1,6 @@
-"""Does "win or learn fast" help on soccer? With a ratio of 1, WoLF-PHC is plain hill-climbing.
+"""Does "win or learn fast" help on soccer? With a ratio of 1, WoLF-PHC is plain hill-climbing."""
 
-Usage: python examples/wolf_sweep.py [SEEDS [STEPS [FIGURE]]]
-"""
-
-import sys
+import argparse
 
 import gtsolve as gt
 
@@ -23,4 +20,8 @@ def main(seeds=10, steps=1_000_000, figure="wolf_sweep.png"):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__, argument_default=argparse.SUPPRESS)
+    parser.add_argument("--seeds", type=float)
+    parser.add_argument("--steps", type=float)
+    parser.add_argument("--figure")
+    main(**vars(parser.parse_args()))

@@ -20,6 +20,12 @@ def _spell(character: str) -> str:
     return character if character.isprintable() else repr(character)[1:-1]
 
 
+def denoised(values: Iterable[Any], largest: float) -> list[Any]:
+    """`values`, with 0 for each float that is mere rounding beside `largest`."""
+    noise = 1e-15 * largest
+    return [0.0 if isinstance(each, float) and abs(each) < noise else each for each in values]
+
+
 def count(number: int, noun: str) -> str:
     """Such as "1 state" or "1,444 states"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -86,9 +86,11 @@ def _ending(game: StageGame | StochasticGame) -> str:
     if isinstance(game, StageGame) or not (chances := _chances_of_ending(game)).any():
         return ""
     low, high = (f"{end:.6g}" for end in (chances[chances > 0].min(), chances.max()))
+    cells = f"{np.count_nonzero(chances):,} of its {game.n_cells:,} joint actions"
+    if low == "1":
+        return f"\nThe game ends after {cells}."
     return (
-        f"\nThe game can end after {np.count_nonzero(chances):,} of its {game.n_cells:,} joint "
-        f"actions: their chances of a next state fall short of 1 by "
+        f"\nThe game can end after {cells}: their chances of a next state fall short of 1 by "
         f"{low if low == high else f'{low} to {high}'}."
     )
 

@@ -102,7 +102,7 @@ def variants(learners: Any, grid: Any, settings: dict[str, Any]) -> list[Variant
     known = [name for agents in named.values() for name in _takes(agents)]
     for name in (*axes, *settings):
         if name not in known:
-            raise unknown("setting", name, dict.fromkeys(known))
+            raise unknown("setting", name, dict.fromkeys([*known, "seeds", "steps"]))
     size = len(named) * prod(map(len, axes.values()))
     require_memory(_BYTES_PER_VARIANT * size, f"A grid of {size:,} combinations")
     return [each for pair in named.items() for each in _variants_of(*pair, axes, settings)]

@@ -19,6 +19,8 @@ _log = logging.getLogger(__name__)
 def game(sheet: Sheet, hints: Hints) -> StageGame:
     found = outline(sheet, hints.labels)
     grid_doubts.refuse_repeated_header(found)
+    if hints.labels is None:
+        grid_doubts.refuse_long_table(found)
     body = found.body
     cells = rectangle(body, max(len(row.cells) for row in body))
     columns = np.flatnonzero((cells != "").any(axis=0)).tolist()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,21 @@ def refuse_unclear_labels(found: Outline, cells: Cells, columns: list[int]) -> N
                 f"{place(header.number, top.start)} is empty, but needs a payoff. If the pairs in "
                 f"that row and that column are labels, give {option('labels', 'both')}."
             )
+
+
+def refuse_long_table(found: Outline) -> None:
+    """A line for each profile of actions, under headings that are not `a_` and `u_`."""
+    players, odd = divmod(len(found.header.filled) if found.header else 0, 2)
+    if odd or players < 2 or any(len(row.filled) != 2 * players for row in found.body):
+        return
+    profiles = {tuple(row.filled[:players]) for row in found.body}
+    counts = [len(set(actions)) for actions in zip(*profiles)]
+    if min(counts) > 1 and prod(counts) == len(profiles) == len(found.body):
+        raise InputError(
+            f"From {place(found.body[0].number, found.body[0].start)}, there seems to be a row for "
+            "each profile of actions. Head the columns a_<player> and u_<player>, or give "
+            f"{option('labels', 'columns')} if this is a grid."
+        )
 
 
 def _names_players(found: Outline) -> bool:

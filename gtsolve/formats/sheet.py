@@ -16,7 +16,9 @@ MAX_CELLS = 50_000_000
 SEARCHED_ROWS = 100
 """How far down a header may be."""
 
-_NUMERAL = r"[-+]?(?:\d++(?:[.,]\d++|\.| \d{3}(?!\d))*+|\.\d++)(?:[eE][-+]?\d+| ?/ ?\d+)? ?%?\*?"
+# Python before 3.11.5 mismatches a possessive repeat of a group, so `(?>...)` stands for it.
+_DIGITS = r"(?:\d++(?>(?:[.,]\d++|\.| \d{3}(?!\d))*)|\.\d++)"
+_NUMERAL = rf"[-+]?{_DIGITS}(?:[eE][-+]?\d+| ?/ ?\d+)? ?%?\*?"
 _PAYOFF = re.compile(rf"[(\[{{]? *{_NUMERAL}(?: *[,;|] *{_NUMERAL})? *[)\]}}]?")
 _PROSE = re.compile(r"#|```|.*: |\S+ \S+ \S+ \S")
 _NOTE = re.compile(r"(notes?|sources?) ?:|# ", re.IGNORECASE)

@@ -49,7 +49,7 @@ class _Announcer(event.Listener):
         if ours and not self.announced:
             self.announced = True
             logging.getLogger("gtsolve").warning(
-                "Compiling for this machine. Only the first run after installing does this."
+                "Compiling for this machine, which happens once for each solver and is then cached."
             )
 
     def on_end(self, ended: Any) -> None:

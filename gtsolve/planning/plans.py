@@ -68,14 +68,15 @@ class Plan(text.Printable):
     def _rows(self) -> list[Sequence[Any]]:
         policy, blanks = self.policy, [""] * len(self.policy.players)
         now = [each[0] if policy.horizon else each for each in policy.strategies]
+        largest = 100 * np.abs(self.values).max()  # a value sums the rounding of many steps
         first = "state, at the first step" if policy.horizon else "state"
         rows: list[Sequence[Any]] = [
             [first, *(f"value to {name}" for name in policy.players), *policy.players],
-            ["at the start", *self.report.values, *blanks],
+            ["at the start", *text.denoised(self.report.values, largest), *blanks],
         ]
         for index, state in enumerate(policy.states[:_SHOWN]):
             mixtures = map(text.mixture, policy.actions, (each[index] for each in now))
-            rows.append([state, *self.values[index], *mixtures])
+            rows.append([state, *text.denoised(self.values[index], largest), *mixtures])
         if (hidden := len(policy.states) - _SHOWN) > 0:
             rows.append([f"and {hidden:,} more", *blanks, *blanks])
         return rows

@@ -139,6 +139,7 @@ def _begin(seats: Seats, player: int) -> None:
     """Get a table's first answer, with nothing left over from the game before."""
     rows = seats.tables[player]
     _fill(rows.memory, 0.0)
+    _fill(window(rows.average, 0, (rows.average.size,)), 0.0)
     _fill(rows.joint, 1 / max(len(rows.joint), 1))
     for seat in range(rows.actions.shape[1]):
         count = rows.actions[0, seat]

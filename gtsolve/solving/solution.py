@@ -50,7 +50,7 @@ class Solution(text.Printable):
         game = self.game
         mixtures = map(text.mixture, game.actions, self.strategies)
         rows: list[Sequence[Any]] = [("player", "value", "strategy")]
-        rows += zip(game.players, self.values, mixtures)
+        rows += zip(game.players, text.denoised(self.values, np.abs(game.payoffs).max()), mixtures)
         if self.correlation is not None:
             profiles = (
                 f"({', '.join(str(labels[action]) for labels, action in zip(game.actions, cell))})"

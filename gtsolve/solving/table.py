@@ -145,7 +145,8 @@ class Table:
             self.rows.kernel = kernel.address(self._options, SolverStage())
         except NumbaError as error:
             raise PluginError(
-                f"The update method of {solver.name} does not compile: {error}"
+                f"The update method of {solver.name} does not compile. Any function that it calls "
+                f"needs @gtsolve.helper, and self has only numbers and arrays. {error}"
             ) from None
         self.rows.options = self._options.address
 
@@ -160,11 +161,12 @@ class Table:
         if fault:
             raise SolverError(f"{solver.name} failed{self.place(row)}: {fault}.")
 
-    def _attempt(self, update: Callable[[Stage], None], row: int) -> str | None:
+    def _attempt(self, update: Callable[[Stage], object], row: int) -> str | None:
         """Let `update` answer a row, and say what is wrong, if anything."""
         stage = self.stage(row)
         try:
-            update(stage)
+            if update(stage) is not None:
+                raise TypeError("update must write its answer into the stage, not return it")
         except SolverError as error:
             give_up(stage)
             return str(error).rstrip(".")

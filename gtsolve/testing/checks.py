@@ -1,6 +1,7 @@
 """Checks that a solver or an environment keeps its side of the contract."""
 
 from collections.abc import Callable, Hashable
+from copy import copy
 from functools import partial
 from itertools import product
 from random import Random
@@ -15,7 +16,7 @@ from gtsolve.learning import learn
 from gtsolve.registry import make
 from gtsolve.solving import Solver, SolverLike, lookup, solve_batch, solve_stage
 
-_LEARNING_STEPS, _SIMULATED_STEPS = 40, 200
+_LEARNING_STEPS, _SIMULATED_STEPS, _FEW = 40, 200, 10
 
 
 class CheckError(GtsolveError, AssertionError):
@@ -54,6 +55,10 @@ def check_solver(solver: SolverLike, examples: int = 100) -> list[str]:
             _learns,
         )
     }
+    if chosen.is_compiled:  # before anything runs unchecked
+        games = strategies.stochastic_games(**kind)
+        claim = f"{chosen.name} stays within its arrays"
+        _search(games, partial(_stays_in_bounds, chosen), min(examples, _FEW), claim)
     checks = in_the_learner if chosen.approaches else on_its_own | in_the_learner
     for claim, (games, check) in checks.items():
         _search(games, partial(check, chosen), examples, f"{chosen.name} {claim}")
@@ -153,6 +158,22 @@ def _learns(solver: Solver, game: StochasticGame) -> None:
     pairs = zip((one.values, *one.policy.strategies), (other.values, *other.policy.strategies))
     if not all(np.array_equal(*pair) for pair in pairs):
         raise _Fault("Two runs differ. Keep state in stage.memory, and draw from stage.draw.")
+    if not learn(game, solver, 0, initial_q=1).values[~game.terminal].all():
+        raise _Fault("A state whose payoffs are all 1 is valued at 0. Write stage.values[0].")
+
+
+def _stays_in_bounds(solver: Solver, game: StochasticGame) -> None:
+    """Plain Python checks the indices that compiled code does not."""
+    kernel: Any = type(solver).update
+    plain = copy(solver)
+    object.__setattr__(
+        plain, "__class__", type("Plain", (type(solver),), {"update": kernel.function})
+    )
+    try:
+        learn(game, plain, _FEW, seed=0, records=1)
+    except GtsolveError as error:  # other faults may be due to running it uncompiled
+        if isinstance(error.__cause__, IndexError) and "out of bounds" in str(error):
+            raise
 
 
 def _same_game(one: StochasticGame, other: StochasticGame) -> bool:

@@ -43,7 +43,7 @@ def test_it_solves_learns_and_passes_the_checks(gtsolve):
     assert gtsolve("solve", "fishery")["exploitability"] < 1e-6
     assert gtsolve("solve", "prisoners-dilemma", "hedge:speed=1000")["regret"] < 1e-6
     assert gtsolve("learn", "prisoners-dilemma", "hedge", "--seed", 0)["exploitability"] < 0.05
-    assert gtsolve("check", "hedge", "--examples", 10)["failure"] is None
+    assert gtsolve("check", "hedge")["failure"] is None
 
 
 def test_it_works_in_a_study_here_and_on_dask_workers(gtsolve):

@@ -65,3 +65,11 @@ def test_rows_that_imply_astronomically_many_profiles_are_refused_without_listin
 def test_numbered_players_need_no_underscore(read):
     game = read("a1,a2,u1,u2\n0,0,3,2\n0,1,0,5\n1,0,5,0\n1,1,1,7")
     assert game == gt.StageGame([[[3, 0], [5, 1]], [[2, 5], [0, 7]]], players=["1", "2"])
+
+
+@pytest.mark.parametrize(("low", "high"), [("1", "2"), ("lo", "hi")])
+def test_a_long_table_under_other_headings_is_not_taken_for_a_grid(tmp_path, low, high):
+    rows = [f"{low},{low},3,3", f"{low},{high},0,5", f"{high},{low},5,0", f"{high},{high},1,1"]
+    (tmp_path / "firms.csv").write_text("\n".join(["Firm A,Firm B,Payoff A,Payoff B", *rows]))
+    with pytest.raises(gt.InputError, match="a_<player> and u_<player>"):
+        gt.read(tmp_path / "firms.csv")

@@ -31,6 +31,24 @@ def test_a_false_claim_is_shown_on_the_smallest_game():
     assert f"StageGame({caught.value.example.payoffs.tolist()})" in str(caught.value)
 
 
+class Returning(gt.Solver):
+    def update(self, stage):
+        return first_actions(stage.game)
+
+
+class Valueless(gt.Solver):
+    view = gt.View.OWN
+
+    def update(self, stage):
+        pass
+
+
+class Overreaching(gt.Solver):
+    @gt.compiled
+    def update(self, stage):
+        stage.memory[0] += 1
+
+
 class Forgetful(gt.Solver):
     view = gt.View.OWN
     approaches = gt.Concept.NASH
@@ -49,6 +67,9 @@ class Forgetful(gt.Solver):
         (lambda game: [[0.5, 0.5]] * game.n_players, "one strategy for each player"),
         (gt.as_solver(first_actions, concept="nash", players=2, fallback="lemke-howson"), "had to"),
         (Forgetful(), "IndexError"),
+        (Returning(), "not return it"),
+        (Valueless(), "Write stage.values"),
+        (Overreaching(), "stays within its arrays"),
     ],
 )
 def test_a_wrong_solver_fails(solver, message):
