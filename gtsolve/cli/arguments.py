@@ -16,9 +16,11 @@ _WORDS = {"true": True, "false": False, "none": None}
 _SCHEDULES = ("constant", "decay", "exponential", "linear")
 
 
-def add_game(parser: argparse.ArgumentParser) -> None:
+def add_game(parser: argparse.ArgumentParser, optional: bool = False) -> None:
     parser.add_argument(
-        "game", help="a file, or a name with any options, such as soccer:rows=6,columns=7"
+        "game",
+        nargs="?" if optional else None,
+        help="a file, or a name with any options, such as soccer:rows=6,columns=7",
     )
     parser.add_argument(
         "-o",

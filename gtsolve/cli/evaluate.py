@@ -13,16 +13,10 @@ from gtsolve.planning import evaluate
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("stored", help="a saved run or policy, or the folder of learn --out")
-    parser.add_argument("game", nargs="?", help="a file or a name; a run has its own by default")
     parser.add_argument(
-        "-o",
-        "--option",
-        action="append",
-        default=[],
-        metavar="NAME=VALUE",
-        help="an option of the game, or of the file's reader",
+        "stored", help="a saved run, the folder of learn --out, or a policy and then its game"
     )
+    arguments.add_game(parser, optional=True)
 
 
 def run(given: argparse.Namespace) -> None:

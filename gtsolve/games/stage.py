@@ -61,6 +61,16 @@ class StageGame(text.Printable):
             matrix = to_fractions(np.array(payoffs, dtype=object))
         return cls(np.array([matrix, 0 - matrix]), **labels)
 
+    def with_payoffs(self, payoffs: NDArray[np.float64]) -> Self:
+        """A game with the same labels, made sooner than the constructor can check them again."""
+        game = object.__new__(type(self))
+        game.payoffs = inputs.frozen(inputs.numbers(payoffs, "payoffs"))
+        if game.payoffs.shape != self.payoffs.shape:
+            raise InputError(f"payoffs has shape {game.payoffs.shape}, not {self.payoffs.shape}.")
+        game.shape, game.players, game.actions = self.shape, self.players, self.actions
+        game.title, game._given = self.title, None
+        return game
+
     @property
     def n_players(self) -> int:
         return len(self.shape)

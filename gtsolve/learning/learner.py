@@ -42,6 +42,7 @@ class Learner:
         """What each row stands for."""
         self.fallbacks = 0
         self._rows: dict[tuple[Hashable, bytes], int] = {}
+        self._games: dict[bytes, StageGame] = {}
         self.table.place = lambda row: f" in state {self.observations[row]!r}"
         self.table.game = self._stage_game
         self.table.on_fallback = self._count_fallback
@@ -156,7 +157,10 @@ class Learner:
         return tuple(tuple(compress(actions[each], legal[each][row])) for each in self.layout.shown)
 
     def _stage_game(self, row: int, payoffs: NDArray[np.float64]) -> StageGame:
-        return StageGame(payoffs, players=self.source.players, actions=self._legal_labels(row))
+        if like := self._games.get(signature := self._signature(self.layout.legal, row)):
+            return like.with_payoffs(payoffs)
+        game = StageGame(payoffs, players=self.source.players, actions=self._legal_labels(row))
+        return self._games.setdefault(signature, game)
 
     def _count_fallback(self, name: str) -> None:
         self.fallbacks += 1

@@ -1,5 +1,6 @@
 """Solving one matrix game."""
 
+from functools import cache
 from typing import Any
 
 from gtsolve.games import StageGame
@@ -48,6 +49,7 @@ def solve_stage(
     return solution
 
 
+@cache
 def concept_name(concept: Concept, zero_sum: bool) -> str | None:
     if concept == Concept.SECURITY and zero_sum:
         return "nash"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from math import prod
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -96,13 +97,15 @@ class Table:
 
     def stage(self, row: int) -> Stage:
         """A row as plain Python sees it. Its arrays are views of the table's."""
+        fields: Any = SimpleNamespace(**{name: getattr(self.rows.stage, name) for name in _SCALARS})
+        focus(self.rows, row, fields)
+        for array in (fields.payoffs, fields.actions, fields.visits):
+            array.setflags(write=False)
+        payoffs, shape = fields.payoffs, fields.actions.tolist()
         stage: Any = _PythonStage()
-        vars(stage).update({name: getattr(self.rows.stage, name) for name in _SCALARS})
-        focus(self.rows, row, stage)
-        for array in (stage.payoffs, stage.actions, stage.visits):
-            array.flags.writeable = False
-        payoffs, actions = stage.payoffs, stage.actions
-        stage.make_game = lambda: self.game(row, payoffs.reshape(-1, *actions))
+        vars(stage).update(
+            vars(fields), make_game=lambda: self.game(row, payoffs.reshape(-1, *shape))
+        )
         return stage
 
     def _memory_sizes(self, actions: NDArray[np.int64]) -> NDArray[np.int64]:

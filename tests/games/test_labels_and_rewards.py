@@ -57,3 +57,12 @@ def test_zeros_and_ones_for_every_state_mark_the_terminal_ones():
     arrays = np.zeros((3, 1, 2)), np.full((3, 2, 3), 1 / 3)
     game = gt.StochasticGame.from_arrays(*arrays, 0.9, terminal=np.array([0, 0, 1]))
     assert game.terminal.tolist() == [False, False, True]
+
+
+def test_other_payoffs_keep_the_labels_and_nothing_else():
+    assert not CHICKEN.is_constant_sum
+    flat = CHICKEN.with_payoffs(np.ones((2, 2, 2)))
+    assert flat == gt.StageGame(np.ones((2, 2, 2)), actions=CHICKEN.actions)
+    assert flat.is_constant_sum
+    with pytest.raises(gt.InputError, match="shape"):
+        CHICKEN.with_payoffs(np.ones((2, 2, 3)))
