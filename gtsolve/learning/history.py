@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gtsolve.errors import InputError, unknown
 from gtsolve.learning.training import Training
-from gtsolve.planning import evaluate
+from gtsolve.planning.grading import grade
 
 Metric = Callable[[Any], Any]
 Metrics = str | Metric | Iterable[str | Metric] | Mapping[str, str | Metric]
@@ -18,7 +18,7 @@ _ALWAYS = ("step", "episodes", "reward", "return", "wins", "length")
 
 
 def exploitability(run: Any) -> float:
-    return evaluate(run.game, run.policy).exploitability
+    return grade(run.training.problem, run.policy).exploitability
 
 
 class History:

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from gtsolve.learning.loop import Loop, play
 from gtsolve.learning.sources import Source, States, source_for
 from gtsolve.learning.traps import trap_lengths
 from gtsolve.native.randomness import Stream
+from gtsolve.planning.problem import Problem
 from gtsolve.solving import SolverLike, View
 from gtsolve.solving.lookup import require_fit
 from gtsolve.solving.views import answers_for_all
@@ -77,6 +78,12 @@ class Training:
     def correlates(self) -> bool:
         """Whether the players draw their actions together, from one joint distribution."""
         return self.learners[0].table.correlates and len(self.learners[0].players) > 1
+
+    @cached_property
+    def problem(self) -> Problem:
+        """The model, made ready once for all the gradings of this run."""
+        assert self.source.game is not None
+        return Problem(self.source.game)
 
     def begin(self) -> None:
         """Give the learners their rows for the states that are known from the start."""

@@ -134,7 +134,7 @@ def _play(seats: Seats) -> float:
     return _largest(seats.gains)
 
 
-@helper
+@inlined
 def _begin(seats: Seats, player: int) -> None:
     """Get a table's first answer, with nothing left over from the game before."""
     rows = seats.tables[player]
@@ -211,7 +211,7 @@ def _draw(number: int, stream: int) -> float:
     return (number * np.sqrt(stream + _GOLDEN)) % 1.0
 
 
-@helper
+@inlined
 def _copy_answer(rows: Rows, result: Stage) -> None:
     for player in range(len(result.actions)):
         _copy(rows.strategies[0, player], result.strategies[player])

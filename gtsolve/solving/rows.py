@@ -134,7 +134,7 @@ def accept(rows: Rows, row: int) -> bool:
             pure = action if strategy[action] == 1 else pure
         rows.pure[row, player] = pure
     if rows.concept != Concept.NONE:
-        return _is_pure_equilibrium(rows, row) or is_equilibrium(rows, row)
+        return _is_pure_equilibrium(rows, row) or _meets_concept(rows)
     if rows.sees == View.FULL:
         measure(stage, rows.concept, rows.gains, rows.scratch)
     return abs(stage.values[0]) < np.inf and 0 <= stage.rate_factor < np.inf
@@ -167,6 +167,11 @@ def _rescale(chances: Floats) -> None:
 def is_equilibrium(rows: Rows, row: int) -> bool:
     """Whether the row's answer meets the concept. Its values are worked out either way."""
     focus(rows, row, rows.stage)
+    return _meets_concept(rows)
+
+
+@inlined
+def _meets_concept(rows: Rows) -> bool:
     measure(rows.stage, rows.concept, rows.gains, rows.scratch)
     return within(rows.stage, rows.gains, rows.tolerance)
 
