@@ -23,6 +23,7 @@ WITH_EXAMPLES = [
     for file in sorted(package.rglob("*.py"))
     if ">>> " in file.read_text(encoding="utf-8")
 ]
+EXTRAS = {"bridges.md": ("pyspiel", "pettingzoo", "pygame", "gymnasium", "quantecon")}
 BLOCK = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
@@ -36,6 +37,8 @@ def run_commands(block, cli):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run_and_print_what_they_show(page, tmp_path, monkeypatch, cli, capsys):
+    for extra in EXTRAS.get(page.name, ()):
+        pytest.importorskip(extra)
     monkeypatch.chdir(tmp_path)
     module = types.ModuleType("manual")
     monkeypatch.setitem(sys.modules, "manual", module)

@@ -115,8 +115,10 @@ def _expected_rise(
         whole = len(chances) & -LANES
         for at in range(0, whole, LANES):
             sums = sums + load(chances, at) * ((load(values, at) - base) * discount - cost)
-        rest = (load_or(values, whole, 0.0) - base) * discount - cost
-        store(process.sums, 0, sums + load_or(chances, whole, 0.0) * rest)
+        if whole < len(chances):
+            rest = (load_or(values, whole, 0.0) - base) * discount - cost
+            sums = sums + load_or(chances, whole, 0.0) * rest
+        store(process.sums, 0, sums)
         for lane in range(LANES):
             total += process.sums[lane]
     for outcome in range(ordered, stop):
