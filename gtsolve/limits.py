@@ -1,8 +1,15 @@
-"""Refusing a job that cannot fit, before it starts."""
+"""What the machine has to offer: its cores, and memory for a job before it starts."""
 
 from gtsolve.errors import InputError
 
 _ALWAYS_FITS = 2**27  # bytes; asking the system about less would cost more than the job
+
+
+def cores() -> int:
+    """The number of cores that this process may use, given its affinity and any quota."""
+    from joblib import cpu_count
+
+    return cpu_count()
 
 
 def require_memory(size: float, job: str) -> None:

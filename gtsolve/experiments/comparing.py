@@ -23,6 +23,7 @@ from gtsolve.experiments.values import or_custom
 from gtsolve.formats.readers import as_path
 from gtsolve.games import StageGame, StochasticGame, inputs
 from gtsolve.learning.history import Metrics
+from gtsolve.limits import cores
 from gtsolve.planning import solve_stochastic
 from gtsolve.progress import Progress
 from gtsolve.registry.catalog import missing_modules
@@ -169,9 +170,7 @@ def _as_stored(environment: Any) -> Any:
 
 def _opener(design: Design, workers: int | None, client: Any, seeds: int) -> pools.Opener:
     if client is None:
-        from joblib import cpu_count  # it heeds affinity and a container's quota
-
-        workers = cpu_count() if workers is None else inputs.whole_number(workers, "workers")
+        workers = cores() if workers is None else inputs.whole_number(workers, "workers")
         return pools.local(design, min(workers, seeds * len(design.variants)))
     if workers is not None:
         raise InputError("Give workers or a cluster, not both: a cluster has its own workers.")

@@ -7,7 +7,7 @@ import numpy as np
 
 from gtsolve.games import Board, Dynamics, Policy, StageGame, StochasticGame, inputs
 from gtsolve.games.stage import to_fractions
-from gtsolve.games.stochastic import RowLabels
+from gtsolve.games.states import RowLabels
 
 Content = dict[str, Any]
 

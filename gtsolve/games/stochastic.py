@@ -15,9 +15,9 @@ from gtsolve.games import building, inputs
 from gtsolve.games.board import Board
 from gtsolve.games.dynamics import END, Dynamics, checked, endless_state, offsets
 from gtsolve.games.stage import StageGame
-from gtsolve.games.states import RowLabels, require_state, state_index, state_labels
+from gtsolve.games.states import require_state, state_index, state_labels
 
-__all__ = ["END", "Dynamics", "Outcome", "RowLabels", "StochasticGame", "as_stochastic"]
+__all__ = ["END", "Dynamics", "Outcome", "StochasticGame", "as_stochastic"]
 
 
 class Outcome(NamedTuple):

@@ -1,6 +1,5 @@
 """Solving many matrix games of one shape, on all cores."""
 
-import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from gtsolve import text
 from gtsolve.errors import InputError
 from gtsolve.games import inputs
 from gtsolve.games.stage import is_constant_sum
+from gtsolve.limits import cores
 from gtsolve.native import Cube, compiled
 from gtsolve.solving import lookup
 from gtsolve.solving.panel import Answers, Panel
@@ -102,11 +102,6 @@ def _all_constant_sum(games: Cube) -> bool:
         if not is_constant_sum(game):
             return False
     return True
-
-
-def cores() -> int:
-    """The number of cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _workers(workers: int | None, solver: Solver) -> int:
