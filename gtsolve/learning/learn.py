@@ -13,6 +13,7 @@ from gtsolve.learning.run import Run
 from gtsolve.learning.training import Agents, Training
 
 _COMPILED_STEPS, _PYTHON_STEPS = 1_000_000, 100_000
+_AGENT_SETTINGS = tuple(signature(Agent).parameters)
 
 
 def learn(
@@ -55,8 +56,6 @@ def learn(
     >>> run.policy.strategies[0]
     array([[0.5, 0.5]])
     """
-    if settings:
-        _refuse_typos(settings)
     training = Training(
         environment,
         with_settings(agents, settings),
@@ -77,20 +76,22 @@ def learn(
 def with_settings(agents: Any, settings: dict[str, Any]) -> Agents:
     if isinstance(agents, list | tuple):
         return [_with_settings(Agent.of(agent), settings) for agent in agents]
-    return Agent.of(agents).replace(**settings)
+    return _replaced(Agent.of(agents), settings)
 
 
 def _with_settings(agent: Agent, settings: dict[str, Any]) -> Agent:
     """A policy for the learners to start from does not replace a fixed opponent's."""
-    return agent.replace(**(settings | {"policy": agent.policy} if agent.is_fixed else settings))
+    return _replaced(agent, settings | {"policy": agent.policy} if agent.is_fixed else settings)
 
 
-def _refuse_typos(settings: dict[str, Any]) -> None:
+def _replaced(agent: Agent, settings: dict[str, Any]) -> Agent:
     """A misspelt argument would otherwise be reported as an option that the solver lacks."""
-    ours = [*signature(learn).parameters, *signature(Agent).parameters]
     for name in settings:
-        if name not in ours and get_close_matches(name, ours, cutoff=0.85):
-            raise unknown("setting", name, ours)
+        if name not in _AGENT_SETTINGS and name not in agent.solver.options:
+            ours = [*signature(learn).parameters, *_AGENT_SETTINGS]
+            if get_close_matches(name, ours, cutoff=0.85):
+                raise unknown("setting", name, ours)
+    return agent.replace(**settings)
 
 
 def _default_steps(training: Training, environment: Any) -> int:

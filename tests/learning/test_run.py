@@ -1,6 +1,7 @@
 import copy
 import pickle
 import signal
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -133,3 +134,15 @@ def test_a_copy_of_a_run_goes_on_alike_and_apart(soccer, duplicate):
     assert run.steps == 3000
     assert_array_equal(twin.q[0], run.resume(2000).q[0])
     assert_array_equal(twin.history["exploitability"], run.history["exploitability"])
+
+
+def test_a_solvers_option_may_look_like_a_misspelt_argument():
+    @dataclass(frozen=True)
+    class Valuing(gt.Solver):
+        view = gt.View.OWN
+        step: float = 1.0
+
+        def update(self, stage):
+            stage.values[0] = self.step
+
+    assert gt.learn(gt.StageGame([[0]]), Valuing(), 1, step=3).values[0, 0] == 3
