@@ -16,11 +16,19 @@ def require_memory(size: float, job: str) -> None:
     """Raise unless `size` more bytes are available for `job`, such as "Soccer 99x99"."""
     if size <= _ALWAYS_FITS:
         return
-    import psutil
-
-    available = psutil.virtual_memory().available
-    if size > available:
+    if size > (available := _available()):
         raise InputError(
             f"{job} needs about {min(size, 1e300) / 2**30:,.1f} GB of memory, "
             f"and {available / 2**30:,.1f} GB are available."
         )
+
+
+def _available() -> int:
+    """The machine's free memory, or less under a cap such as `ulimit -v`."""
+    import psutil
+
+    free, process = psutil.virtual_memory().available, psutil.Process()
+    if not hasattr(psutil, "RLIMIT_AS"):  # only Linux and FreeBSD have it
+        return free
+    cap, _ = process.rlimit(psutil.RLIMIT_AS)
+    return free if cap == psutil.RLIM_INFINITY else min(free, cap - process.memory_info().vms)
