@@ -14,6 +14,7 @@ from gtsolve_plugins.bridges.options import check_options
 StateKey = Callable[[Any], Any]
 
 _NO_TIME_LIMIT = -1
+_TIMED = "P leaves out max_episode_steps"
 
 
 class GymnasiumSimulator(Wrapped):
@@ -57,7 +58,7 @@ def published_model(environment: Any, discount: Any) -> gt.StochasticGame:
 
 
 def _why_no_model(environment: Any, state_key: StateKey | None) -> str | None:
-    from gymnasium import Wrapper, wrappers
+    from gymnasium import Wrapper, registry, wrappers
 
     if state_key is not None:
         return "state_key changes its states"
@@ -65,10 +66,15 @@ def _why_no_model(environment: Any, state_key: StateKey | None) -> str | None:
         return "it does not publish P and initial_state_distrib"
     if getattr(environment.unwrapped, "fickle_passenger", False):
         return "P leaves out the fickle passenger"
+    spec = environment.spec
+    usual = spec and registry.get(spec.id)
+    has_usual_limit = usual and usual.max_episode_steps == spec.max_episode_steps
     harmless = (wrappers.TimeLimit, wrappers.OrderEnforcing, wrappers.PassiveEnvChecker)
     while isinstance(environment, Wrapper):
         if type(environment) not in harmless:
             return f"P leaves out what {type(environment).__name__} does"
+        if type(environment) is wrappers.TimeLimit and not has_usual_limit:
+            return _TIMED
         environment = environment.env
     return None
 
@@ -92,7 +98,7 @@ def gymnasium_game(
     if not isinstance(game, gymnasium.Env):
         raise gt.InputError(f"This needs a name or a gymnasium.Env, not a {type(game).__name__}.")
     is_timed = options.get("max_episode_steps") not in (None, _NO_TIME_LIMIT)
-    obstacle = "P leaves out max_episode_steps" if is_timed else _why_no_model(game, state_key)
+    obstacle = _TIMED if is_timed else _why_no_model(game, state_key)
     if model and obstacle:
         raise gt.InputError(f"{_title(game)} has no exact model: {obstacle}.")
     if obstacle or model is False:

@@ -9,7 +9,7 @@ import gtsolve as gt
 from gtsolve.bridges.extras import require
 from gtsolve.errors import unknown
 from gtsolve.games import inputs
-from gtsolve_plugins.bridges.open_spiel_rules import Rules
+from gtsolve_plugins.bridges.open_spiel_rules import Rules, joint_action_limit, too_large
 from gtsolve_plugins.bridges.options import check_options
 
 _NO_HORIZON = 10**8  # OpenSpiel holds small multiples of it in 32 bits
@@ -29,7 +29,7 @@ def openspiel_game(
     pyspiel = require("pyspiel", "open_spiel")
     check_options(game, state_key, parameters)
     try:
-        loaded = _loaded(pyspiel, game, parameters)
+        loaded = _loaded(pyspiel, game, parameters, max_joint_actions)
         _require_stochastic_game(loaded, has_key=state_key is not None)
         inputs.discounts(discount, loaded.num_players())
         played, timed = _without_hidden_clock(pyspiel, loaded)
@@ -43,7 +43,7 @@ def openspiel_game(
         raise gt.InputError(f"OpenSpiel cannot play {game}: {error}") from error
 
 
-def _loaded(pyspiel: Any, game: Any, parameters: dict[str, Any]) -> Any:
+def _loaded(pyspiel: Any, game: Any, parameters: dict[str, Any], most_actions: int) -> Any:
     if isinstance(game, pyspiel.Game):
         return game
     if not isinstance(game, str):
@@ -57,10 +57,23 @@ def _loaded(pyspiel: Any, game: Any, parameters: dict[str, Any]) -> Any:
         usable = [each for each, kind in kinds.items() if _is_simultaneous(kind)]
         raise unknown("game of OpenSpiel:", name, usable)
     given = {each: _parameter(kinds[name], each, value) for each, value in given.items()}
+    if name == "blotto":
+        _require_small_blotto(kinds[name].parameter_specification | given, most_actions)
     try:
         return pyspiel.load_game(name, given)
     except (TypeError, IndexError, ValueError):
         raise gt.InputError(f"OpenSpiel cannot load {name} with the parameters {given}.") from None
+
+
+def _require_small_blotto(parameters: dict[str, Any], most_actions: int) -> None:
+    """OpenSpiel lists every way to share out the coins as it loads, and cannot be interrupted."""
+    from scipy.special import comb  # in floats, as the exact number may take hours
+
+    coins, fields = parameters["coins"], parameters["fields"]
+    if isinstance(coins, int) and isinstance(fields, int):
+        ways = comb(coins + fields - 1, fields - 1)
+        if ways > most_actions:
+            raise too_large("blotto", parameters, joint_action_limit(most_actions))
 
 
 def _parameter(kind: Any, name: str, value: Any) -> Any:

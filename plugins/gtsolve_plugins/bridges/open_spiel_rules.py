@@ -35,6 +35,8 @@ class Rules:
         self.first: dict[Any, Any] = {}
         self.latest: dict[Any, Any] = {}
         self.joint_actions = 0
+        if game.num_distinct_actions() > max_joint_actions:  # too many to ask which are legal
+            raise self._too_large(joint_action_limit(max_joint_actions))
 
     def start(self) -> dict[Any, float]:
         chances: dict[Any, float] = {}
@@ -140,15 +142,22 @@ class Rules:
             if len(self.first) > self.max_states:
                 raise self._too_large(f"{self.max_states:,} states (max_states)")
             if self.joint_actions > self.max_joint_actions:
-                limit = f"{self.max_joint_actions:,} joint actions in all (max_joint_actions)"
-                raise self._too_large(limit)
+                raise self._too_large(joint_action_limit(self.max_joint_actions))
         return key
 
     def _too_large(self, limit: str) -> gt.InputError:
-        parameters = ", ".join(self.game.get_parameters()) or "none"
-        return gt.InputError(
-            f"{self.name} is too large: it has more than {limit}. Its parameters: {parameters}."
-        )
+        return too_large(self.name, self.game.get_parameters(), limit)
+
+
+def too_large(name: str, parameters: Iterable[str], limit: str) -> gt.InputError:
+    listed = ", ".join(parameters) or "none"
+    return gt.InputError(
+        f"{name} is too large: it has more than {limit}. Its parameters: {listed}."
+    )
+
+
+def joint_action_limit(most: int) -> str:
+    return f"{most:,} joint actions in all (max_joint_actions)"
 
 
 def _is_hashable(key: Any) -> bool:

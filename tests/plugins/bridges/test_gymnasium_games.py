@@ -125,3 +125,5 @@ def test_an_environment_that_does_not_fit_is_refused_with_the_reason(game, optio
 def test_a_time_limit_that_is_asked_for_is_kept():
     lake = gt.from_gymnasium("FrozenLake-v1", max_episode_steps=1)
     assert gt.learn(lake, "q-learning", 10, seed=0).episodes == 10
+    made = gt.from_gymnasium(gymnasium.make("FrozenLake-v1", max_episode_steps=1))
+    assert gt.learn(made, "q-learning", 10, seed=0).episodes == 10

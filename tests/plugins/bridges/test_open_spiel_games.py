@@ -129,6 +129,8 @@ def test_a_game_written_in_python_can_be_keyed_by_a_constant():
         ("goofspiel", {}, "too large.*1,000,000 joint actions.*num_cards"),
         ("oshi_zumo", {}, "too large"),
         ("laser_tag", {}, "too large"),
+        ("oshi_zumo", {"coins": 10**9}, "too large"),
+        ("blotto(coins=100,fields=10)", {}, "too large.*coins"),
         (GOOFSPIEL, {"max_states": 1625}, "more than 1,625 states"),
         ("tic_tac_toe", {}, "not a game of simultaneous moves"),
         ("goofspiel(num_cards=3,imp_info=True)", {}, "hides information"),
