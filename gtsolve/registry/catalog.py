@@ -36,6 +36,11 @@ class Catalog(Generic[Record]):
         self._refresh()
         return list(self._entries)
 
+    def names(self) -> list[str]:
+        """Every name and alias, in order."""
+        self._refresh()
+        return sorted(key for key in self._by_name if "/" not in key)
+
     def __contains__(self, name: str) -> bool:
         self._refresh()
         return _key(name) in self._by_name
@@ -44,9 +49,7 @@ class Catalog(Generic[Record]):
         self._refresh()
         found = self._by_name.get(_key(name), [])
         if not found:
-            error = unknown(
-                self._noun, name, sorted(key for key in self._by_name if "/" not in key)
-            )
+            error = unknown(self._noun, name, self.names())
             broken = (
                 f" The {origin} is broken: {why}." for origin, why in plugins.failures.items()
             )
@@ -68,10 +71,8 @@ class Catalog(Generic[Record]):
             by_name: dict[str, list[Entry[Record]]] = {}
             for entry in entries:
                 for name in _names(entry.record):
-                    by_name.setdefault(name, []).append(entry)
-                    by_name.setdefault(_key(f"{entry.origin.distribution}/{name}"), []).append(
-                        entry
-                    )
+                    for key in (name, _key(f"{entry.origin.distribution}/{name}")):
+                        by_name.setdefault(key, []).append(entry)
             self._entries, self._by_name, self._revision = entries, by_name, plugins.revision
 
 

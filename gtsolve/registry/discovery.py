@@ -82,10 +82,8 @@ class Plugins:
 
 
 def _checked(result: Any, hook: str, kind: type) -> list[Any]:
-    records = (
-        [result] if isinstance(result, kind | str) or not hasattr(result, "__iter__") else result
-    )
-    records = list(records)
+    is_one = isinstance(result, kind | str) or not hasattr(result, "__iter__")
+    records = [result] if is_one else list(result)
     for record in records:
         if not isinstance(record, kind):
             raise TypeError(f"{hook} returned {record!r}, not a {kind.__name__}")

@@ -1,8 +1,9 @@
 """Checking the options that a user passes to a solver or to an environment's recipe."""
 
 import inspect
+import sys
 from collections.abc import Callable, Mapping
-from math import isnan
+from math import inf, nan
 from numbers import Integral, Real
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
@@ -68,4 +69,5 @@ def _is(value: Any, kind: type) -> bool:
         return isinstance(value, kind) and (kind is bool or not isinstance(value, bool))
     if kind is int:
         return isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
-    return isinstance(value, Real) and not isnan(value)
+    size: Any = abs(value) if isinstance(value, Real) else nan
+    return size <= sys.float_info.max or size == inf
