@@ -1,6 +1,8 @@
 """The `gtsolve` command. Each verb is a module with `configure(parser)` and `run(arguments)`."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -22,10 +24,13 @@ _VERBS = {
     "check": "test a plugin's solver or environment",
 }
 _ALIASES = {"analyze": "analyse"}
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command, and return its exit status."""
+    if argv is None:  # the process is ours
+        _collect_seldom()
     words = sys.argv[1:] if argv is None else argv
     arguments = _parser(words[0] if words else "").parse_args(words)
     if isinstance(sys.stdout, TextIOWrapper):  # a label may not fit the terminal's encoding
@@ -38,12 +43,25 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except (GtsolveError, OSError, MemoryError) as error:
-        lines = str(error).splitlines() or ["There is not enough memory."]
-        print("gtsolve:", "\n".join(map(show, lines)), file=sys.stderr)
+        print("gtsolve:", "\n".join(map(show, _message(error).splitlines())), file=sys.stderr)
         return FAILED if isinstance(error, SolverError | MemoryError) else BAD_INPUT
     except KeyboardInterrupt:
         print("gtsolve: interrupted", file=sys.stderr)
         return INTERRUPTED
+
+
+def _collect_seldom() -> None:
+    """Searching numba's objects for garbage, above all at exit, takes a third of a short job."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return f"There is not enough memory. {error}".strip()
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    return str(error)
 
 
 def _parser(chosen: str) -> argparse.ArgumentParser:
