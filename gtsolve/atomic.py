@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from gtsolve.errors import InputError
+
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
@@ -15,11 +17,13 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     followed, and an existing file keeps its permissions.
     """
     target = Path(os.path.realpath(os.path.expanduser(path)))
+    if target.exists() and not target.is_file():
+        raise InputError(f"Cannot write {path}: it is a folder, a device or a pipe.")
     draft = target.parent / f".{os.urandom(8).hex()}{target.suffix}"
     try:
         draft.touch(exist_ok=False)
         try:
-            if target.is_file():
+            if target.exists():
                 shutil.copymode(target, draft)
             yield draft
             with draft.open("rb+") as file:
@@ -28,6 +32,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        if str(error.filename) != str(draft):
+        # A failed write, as on a full disk, names no file at all.
+        if error.errno is None or str(error.filename or draft) != str(draft):
             raise
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None

@@ -1,5 +1,8 @@
+import os
+
 import pytest
 
+from gtsolve import InputError
 from gtsolve.atomic import replacing
 
 
@@ -27,4 +30,11 @@ def test_links_and_permissions_survive(tmp_path):
 
 def test_an_error_names_the_file_and_not_its_draft(tmp_path):
     with pytest.raises(FileNotFoundError, match="out.txt"), replacing(tmp_path / "no" / "out.txt"):
+        pass
+
+
+@pytest.mark.parametrize("make", [os.mkdir, getattr(os, "mkfifo", os.mkdir)])
+def test_only_a_plain_file_is_replaced(tmp_path, make):
+    make(tmp_path / "out")
+    with pytest.raises(InputError, match="Cannot write"), replacing(tmp_path / "out"):
         pass
