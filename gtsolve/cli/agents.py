@@ -4,7 +4,6 @@ import argparse
 from typing import Any
 
 from gtsolve.cli import arguments
-from gtsolve.errors import InputError
 from gtsolve.learning import Agent
 
 _AGENT_SETTINGS = {
@@ -29,8 +28,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
 def agent(text: str, given: argparse.Namespace) -> Agent:
     """`solver:option=value,...`, whose own settings come before those given for all agents."""
     name, options = arguments.named(text)
-    if strays := {"self", "solver", "observe", "knowledge"} & set(options):
-        raise InputError(f"{strays.pop()} can only be set from Python.")
+    arguments.refuse(options, name, "self", "solver", "observe", "knowledge")
     return Agent(name, **(_typed(given, _AGENT_SETTINGS) | options))
 
 

@@ -3,7 +3,7 @@
 import argparse
 
 from gtsolve.analysis import analyse
-from gtsolve.cli import arguments as shared
+from gtsolve.cli import arguments
 from gtsolve.cli.output import print_json
 from gtsolve.errors import InputError
 from gtsolve.games import StageGame
@@ -14,7 +14,7 @@ _TIME_LIMIT = 10.0
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    shared.add_game(parser)
+    arguments.add_game(parser)
     parser.add_argument("--plot", metavar="FILE", help="draw the game in a .png, .svg or .pdf file")
     parser.add_argument(
         "--time-limit",
@@ -25,17 +25,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(arguments: argparse.Namespace) -> None:
-    game, reading = shared.game_and_reading(arguments)
+def run(given: argparse.Namespace) -> None:
+    game, reading = arguments.game_and_reading(given)
     if not isinstance(game, StageGame):
-        raise InputError(f"{arguments.game} is not a matrix game. Try `gtsolve solve` on it.")
-    if arguments.plot is not None:
-        figures.require_format(arguments.plot)
+        raise InputError(f"{given.game} is not a matrix game. Try `gtsolve solve` on it.")
+    if given.plot is not None:
+        arguments.output_file(given, given.plot, figures.FORMATS)
         require_two_players(game)
-    analysis = analyse(game, arguments.time_limit)
-    if arguments.plot is not None:  # first, as a reader such as `head` may end the printing
-        figures.save(plot_analysis(analysis), arguments.plot)
-    if arguments.json:
+    analysis = analyse(game, given.time_limit)
+    if given.plot is not None:  # first, as a reader such as `head` may end the printing
+        figures.save(plot_analysis(analysis), given.plot)
+    if given.json:
         print_json(analysis.to_dict() | {"reading": reading})
     else:
         if reading:

@@ -3,14 +3,19 @@
 import argparse
 import ast
 import logging
+import os
 import re
+from collections.abc import Sequence
+from decimal import Decimal
 from io import StringIO
 from pathlib import Path
 from typing import Any
 
 import gtsolve as gt
-from gtsolve.errors import InputError
-from gtsolve.registry import environments
+from gtsolve.errors import InputError, unknown
+from gtsolve.paths import as_path, destination
+from gtsolve.registry import broken_plugins, environments
+from gtsolve.solving import solvers
 
 _WORDS = {"true": True, "false": False, "none": None}
 _SCHEDULES = ("constant", "decay", "exponential", "linear")
@@ -39,9 +44,10 @@ def game(arguments: argparse.Namespace) -> Any:
     if Path(given).suffix.lower() == ".gts":
         return _stored_game(given, extra)
     name = given.partition(":")[0]
-    if Path(given).is_file() or (
+    if os.path.isfile(given) or (
         name not in environments and Path(given).suffix and "=" not in given
     ):
+        refuse(extra, given, "path")
         return gt.read(given, **extra)
     name, options = named(given)
     return gt.make(name, **(options | extra))
@@ -63,6 +69,30 @@ def _stored_game(path: str, options: dict[str, Any]) -> Any:
     if options or not isinstance(stored, gt.StageGame | gt.StochasticGame):
         raise InputError(f"{path} must hold a game, and takes no options.")
     return stored
+
+
+def output_file(arguments: argparse.Namespace, path: str, suffixes: Sequence[str]) -> Path:
+    """Checked before the work, not after it."""
+    file, source = destination(path, suffixes), as_path(arguments.game)
+    if file.exists() and os.path.exists(source) and file.samefile(source):
+        raise InputError(f"Writing {path} would replace the game. Choose another name.")
+    return file
+
+
+def names_a_game(name: str) -> bool:
+    """False if it names a solver, and an error if it names neither.
+
+    If a plugin is broken, that error is left to the look-up of the solver, which says so.
+    """
+    if name not in environments and name not in solvers and not broken_plugins():
+        raise unknown("solver or game", name, [*solvers.names(), *environments.names()])
+    return name in environments
+
+
+def refuse(options: dict[str, Any], owner: str, *reserved: str) -> None:
+    """The function that is to get `options` has these parameters for other ends."""
+    if strays := options.keys() & reserved:
+        raise InputError(f"{owner} has no option {strays.pop()!r} on the command line.")
 
 
 def named(text: str) -> tuple[str, dict[str, Any]]:
@@ -96,10 +126,11 @@ def value(text: str) -> Any:
 
 def whole_number(text: str) -> int:
     """An argument type that also takes `1e6` and `1_000_000`."""
-    number = float(text)
-    if not number.is_integer():
+    if not float(text).is_integer():
         raise argparse.ArgumentTypeError(f"{text} is not a whole number")
-    return int(text) if text.isdigit() else int(number)
+    if abs(float(text)) > 2**63:
+        raise argparse.ArgumentTypeError(f"{text} is too large")
+    return int(Decimal(text))  # a float would round a long seed
 
 
 def _option(text: str) -> tuple[str, Any]:

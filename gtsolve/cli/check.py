@@ -5,7 +5,7 @@ import argparse
 from gtsolve import text
 from gtsolve.cli import FAILED, arguments
 from gtsolve.cli.output import print_json
-from gtsolve.registry import environments, make
+from gtsolve.registry import make
 from gtsolve.solving import solver
 from gtsolve.testing.checks import CheckError, check_environment, check_solver
 
@@ -21,7 +21,7 @@ def run(given: argparse.Namespace) -> int:
     name, options = arguments.named(given.name)
     passed, failure = [], None
     try:
-        if name in environments:
+        if arguments.names_a_game(name):
             passed = check_environment(make(name, **options) if options else name, given.examples)
         else:
             passed = check_solver(solver(name, **options), given.examples)

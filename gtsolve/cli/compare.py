@@ -3,16 +3,16 @@
 import argparse
 import re
 import warnings
-from pathlib import Path
 from typing import Any
 
 from gtsolve.cli import FAILED, INTERRUPTED, agents, arguments
 from gtsolve.cli.output import print_json
 from gtsolve.errors import InputError
-from gtsolve.experiments import Study, compare
+from gtsolve.experiments import compare
 from gtsolve.experiments.comparing import IncompleteStudy
-from gtsolve.experiments.csv_table import require_csv
-from gtsolve.plots.figures import require_format
+from gtsolve.experiments.csv_table import TABLE_SUFFIXES
+from gtsolve.paths import as_path
+from gtsolve.plots.figures import FORMATS
 
 _AGAINST = "vs"
 _OUTER_COMMA = re.compile(r",(?![^(\[]*[)\]])")
@@ -67,26 +67,25 @@ def run(given: argparse.Namespace) -> int:
             **agents.run_settings(given),
         )
     try:
-        print_json(_document(study)) if given.json else print(study)
+        print_json(study.to_dict()) if given.json else print(study)
     finally:  # also if nobody reads the output
         if given.table:
             study.write(given.table)
         if given.plot and study.columns:
-            study.plot(given.plot, study.outline.metrics)
+            study.plot(given.plot, study.results.outline.metrics)
     if study.complete:
         return 0
-    is_cut_short = len(study.results) < len(study.seeds) * len(study.outline.variants)
-    return INTERRUPTED if is_cut_short else FAILED
+    return INTERRUPTED if study.results.is_cut_short else FAILED
 
 
 def _check_files(given: argparse.Namespace) -> None:
-    """Before the work, not after it. They may lie in the folder of `--out`."""
+    """They may lie in the folder of `--out`."""
     if given.out:
-        Path(given.out).expanduser().mkdir(parents=True, exist_ok=True)
+        as_path(given.out).mkdir(parents=True, exist_ok=True)
     if given.plot:
-        require_format(given.plot)
-    if given.table and require_csv(given.table).resolve() == Path(given.game).resolve():
-        raise InputError(f"The table would replace the game, {given.game}. Choose another name.")
+        arguments.output_file(given, given.plot, FORMATS)
+    if given.table:
+        arguments.output_file(given, given.table, TABLE_SUFFIXES)
 
 
 def _learners(given: argparse.Namespace) -> dict[str, Any]:
@@ -121,15 +120,3 @@ def _grid(given: argparse.Namespace) -> dict[str, list[Any]]:
             raise InputError(f"{typed} is given twice. List all its values in one --grid.")
         grid[name] = list(map(arguments.value, _OUTER_COMMA.split(values)))
     return grid
-
-
-def _document(study: Study) -> dict[str, Any]:
-    ranked = study.columns and study.lower_is_better(study.columns[0]) is not None
-    return {
-        "game": study.outline.title,
-        "steps": study.outline.steps,
-        "seeds": study.seeds,
-        "summary": study.summary_lines(),
-        "best": study.best_lines(None, None) if ranked else [],
-        "failures": study.failure_lines(),
-    }

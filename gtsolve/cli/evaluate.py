@@ -1,7 +1,6 @@
 """`gtsolve evaluate STORED [GAME]`"""
 
 import argparse
-from pathlib import Path
 
 from gtsolve.cli import arguments
 from gtsolve.cli.output import print_json
@@ -9,6 +8,7 @@ from gtsolve.errors import InputError
 from gtsolve.experiments.storage import RUN_FILE, load
 from gtsolve.games import Policy
 from gtsolve.learning import Run
+from gtsolve.paths import as_path
 from gtsolve.planning import evaluate
 
 
@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(given: argparse.Namespace) -> None:
-    run_file = Path(given.stored).expanduser() / RUN_FILE  # a study may share its folder
+    run_file = as_path(given.stored) / RUN_FILE  # a study may share its folder
     stored = load(run_file if run_file.exists() else given.stored)
     if not isinstance(stored, Run | Policy):
         raise InputError(f"{given.stored} holds a {type(stored).__name__}, not a run or a policy.")

@@ -14,6 +14,7 @@ from gtsolve.experiments.folder import lock
 from gtsolve.experiments.storage import RUN_FILE, load, save
 from gtsolve.experiments.stored_runs import differences
 from gtsolve.learning import Run, learn
+from gtsolve.paths import as_path
 from gtsolve.planning import Report, evaluate
 
 _FEW_STATES = 10
@@ -44,7 +45,7 @@ def run(given: argparse.Namespace) -> int:
     if given.out is None:
         result = start(given.steps, seed=given.seed)
     else:
-        result = _kept_in(Path(given.out).expanduser(), start, given)
+        result = _kept_in(as_path(given.out), start, given)
     report = None if result.game is None else evaluate(result.game, result.policy)
     if given.json:
         print_json(_document(result, report))
@@ -85,8 +86,13 @@ def _go_on(file: Path, start: Callable[..., Run], given: argparse.Namespace) -> 
         )
     if given.steps is None and stored.interrupted:
         raise InputError(f"{file} was interrupted at step {stored.steps:,}. Give --steps to go on.")
-    if given.steps is None or given.steps <= stored.steps:
+    if given.steps is None or given.steps == stored.steps:
         return stored
+    if given.steps < stored.steps:
+        raise InputError(
+            f"{file} holds a run that is already at step {stored.steps:,}. "
+            "Choose another folder, or more steps."
+        )
     patience = agents.run_settings(given).get("until_stable")
     return stored.resume(given.steps - stored.steps, until_stable=patience)
 

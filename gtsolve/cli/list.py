@@ -5,8 +5,9 @@ import inspect
 from typing import Any
 
 from gtsolve import text
+from gtsolve.cli import arguments
 from gtsolve.cli.output import print_json
-from gtsolve.registry import Entry, Recipe, broken_plugins, environments
+from gtsolve.registry import Catalog, Entry, Recipe, broken_plugins, environments
 from gtsolve.registry.catalog import missing_modules
 from gtsolve.solving import Solver, solvers
 from gtsolve.solving.single import concept_name
@@ -17,16 +18,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(given: argparse.Namespace) -> None:
+    if given.name:
+        is_game = arguments.names_a_game(given.name)
+        catalog: Catalog[Any] = environments if is_game else solvers
+        entry = next(each for each in catalog.entries() if each.record is catalog[given.name])
+        facts = _common(entry) if is_game else _solver(entry)
+        print_json(facts) if given.json else _print_one(facts, entry.record)
+        return
     found = {
         "solvers": [_solver(entry) for entry in solvers.entries()],
         "games": [_common(entry) for entry in environments.entries()],
     }
-    if given.name:
-        record = environments[given.name] if given.name in environments else solvers[given.name]
-        kind = "games" if isinstance(record, Recipe) else "solvers"
-        facts = next(each for each in found[kind] if each["name"] == record.name)
-        print_json(facts) if given.json else _print_one(facts, record)
-        return
     broken = [origin._asdict() | {"error": why} for origin, why in broken_plugins().items()]
     if given.json:
         print_json(found | {"broken": broken})

@@ -16,6 +16,8 @@ from gtsolve.planning import Plan
 from gtsolve.planning.policies import as_policy
 from gtsolve.solving import Solution
 
+_POLICY_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     arguments.add_game(parser)
@@ -41,24 +43,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(given: argparse.Namespace) -> None:
     game, reading = _game(given)
     name, options = (None, {}) if given.solver is None else arguments.named(given.solver)
-    if reserved := options.keys() & {"game", "solver"}:
-        raise InputError(f"{name} has no option {reserved.pop()!r}.")
+    arguments.refuse(options, str(name), "game", "solver")
+    if given.out is not None:
+        arguments.output_file(given, given.out, _POLICY_SUFFIXES)
     result = gt.solve(game, name, **options)
+    if given.out is not None:  # first, as a reader such as `head` may end the printing
+        write(as_policy(as_stochastic(game), result), given.out, game=game)
     if given.json:
         is_plan = isinstance(result, Plan)
         document = _plan_document(game, result) if is_plan else _solution_document(result)
         print_json(document | {"reading": reading})
     else:
         print(*reading, f"{game!r}{_ending(game)}\n\n{result!r}", sep="\n")
-    if given.out is not None:
-        write(as_policy(as_stochastic(game), result), given.out, game=game)
 
 
 def _game(given: argparse.Namespace) -> tuple[Any, list[str]]:
     discount, horizon = given.discount, given.horizon
     # A game is built with a discount, which a table may lack and rewards may depend on. But
-    # Gambit's files take none, named games only one, and a discount of 1 may need the horizon.
-    if discount is not None and Path(given.game).suffix.lower() != ".nfg":
+    # Gambit's and stored files take none, named games only one, and 1 may need the horizon.
+    if discount is not None and Path(given.game).suffix.lower() not in (".nfg", ".gts"):
         highest = float(inputs.numbers(discount, "--discount").max())
         if not (horizon and highest == 1):
             given.option = [*given.option, f"discount={highest}"]

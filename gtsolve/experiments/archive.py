@@ -42,11 +42,7 @@ def write(path: Path, kind: str, content: Any) -> None:
         _HEADER: json.dumps(header, indent=2),
         _CONTENT: json.dumps(values.encode(content, arrays), separators=(",", ":")),
     }
-    with (
-        replacing(path) as draft,
-        _naming(path),
-        ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive,
-    ):
+    with replacing(path) as draft, ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         for name, text in texts.items():
             with archive.open(name, "w", force_zip64=True) as member:
                 member.write(text.encode())
@@ -104,15 +100,6 @@ def _opened(file: IO[bytes]) -> ZipFile:
         if _HEADER in archive.namelist():
             return archive
     raise InputError("It is not a file that gtsolve.save wrote. For tables, use gtsolve.read.")
-
-
-@contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    """A failed write, as on a full disk, does not say which file it was for."""
-    try:
-        yield
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
 
 
 @cache

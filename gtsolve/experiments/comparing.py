@@ -11,19 +11,21 @@ from typing import Any
 from gtsolve.errors import InputError, PluginError
 from gtsolve.experiments import metrics as metric_rules
 from gtsolve.experiments import workers as pools
-from gtsolve.experiments.design import Design, has_model, variants
+from gtsolve.experiments.design import Design, has_model
 from gtsolve.experiments.fingerprint import fingerprint
 from gtsolve.experiments.folder import Folder
+from gtsolve.experiments.notes import notes
 from gtsolve.experiments.outline import RECORD_FIELDS, SUMMARY_FIELDS, Outline, require_room
+from gtsolve.experiments.results import Results
 from gtsolve.experiments.stored_agents import pack_agent
 from gtsolve.experiments.stored_games import pack_game, pack_stage_game
 from gtsolve.experiments.study import Study
+from gtsolve.experiments.sweep import Sweep, seeds_of
 from gtsolve.experiments.trial import Result, Trial, TrialTraining, start
 from gtsolve.experiments.values import or_custom
-from gtsolve.formats.readers import as_path
 from gtsolve.games import StageGame, StochasticGame, inputs
 from gtsolve.learning.history import Metrics
-from gtsolve.limits import cores
+from gtsolve.paths import as_path
 from gtsolve.planning import solve_stochastic
 from gtsolve.progress import Progress
 from gtsolve.registry.catalog import missing_modules
@@ -68,38 +70,23 @@ def compare(
     steps = inputs.whole_number(steps, "steps")
     if metrics is None:
         metrics = metric_rules.EXPLOITABILITY if has_model(environment) else "reward"
-    design = Design(
-        environment,
-        variants(learners, {} if grid is None else grid, settings),
-        steps,
-        min(inputs.whole_number(records, "records"), steps),
-        metric_rules.choose(metrics),
-    )
-    seeds = _seeds(seeds, design)
+    records = min(inputs.whole_number(records, "records"), steps)
+    chosen = metric_rules.choose(metrics)
+    seeds = seeds_of(seeds, records, len(chosen))
+    sweep = Sweep(learners, {} if grid is None else grid, settings)
+    require_room(sweep.size * len(seeds), records, len(chosen))
+    design = Design(environment, sweep.variants(), steps, records, chosen)
     outline = _outline(design, _prepare(design), identified=out is not None)
-    open_pool = _opener(design, workers, client, len(seeds))
+    open_pool = _opener(design, workers, client, sweep.size * len(seeds))
     folder = None if out is None else Folder(as_path(out), outline, seeds)
-    study = Study(outline, seeds, _play(open_pool, len(design.variants), seeds, folder, progress))
+    study = Study(Results(outline, seeds, _play(open_pool, sweep.size, seeds, folder, progress)))
     if not study.complete:
-        warnings.warn(" ".join(study.notes()), IncompleteStudy, stacklevel=2)
+        warnings.warn(" ".join(notes(study.results)), IncompleteStudy, stacklevel=2)
     return study
 
 
 class IncompleteStudy(UserWarning):
     """Some runs failed or were not played, so the means are over fewer than were asked for."""
-
-
-def _seeds(given: Any, design: Design) -> list[int]:
-    if isinstance(given, str) or not isinstance(given, Iterable):
-        given = range(inputs.whole_number(given, "seeds"))
-    given = given if isinstance(given, range) else list(given)
-    for seed in (*given[:1], *given[-1:]):  # a range may be too long even to have a length
-        inputs.whole_number(seed, "A seed", 0)
-    require_room(len(given) * len(design.variants), design.records * (len(design.metrics) + 1))
-    seeds = [inputs.whole_number(seed, "A seed", 0) for seed in given]
-    if not seeds or len(set(seeds)) < len(seeds):
-        raise InputError("Give at least one seed, and none twice.")
-    return seeds
 
 
 def _prepare(design: Design) -> str:
@@ -168,10 +155,9 @@ def _as_stored(environment: Any) -> Any:
     return pack_game(environment) if isinstance(environment, StochasticGame) else environment
 
 
-def _opener(design: Design, workers: int | None, client: Any, seeds: int) -> pools.Opener:
+def _opener(design: Design, workers: int | None, client: Any, runs: int) -> pools.Opener:
     if client is None:
-        workers = cores() if workers is None else inputs.whole_number(workers, "workers")
-        return pools.local(design, min(workers, seeds * len(design.variants)))
+        return pools.local(design, workers, runs)
     if workers is not None:
         raise InputError("Give workers or a cluster, not both: a cluster has its own workers.")
     if missing_modules(["distributed"]):

@@ -3,23 +3,13 @@
 import os
 from itertools import chain
 from math import isnan
-from pathlib import Path
 from typing import Any
 
 from gtsolve import text
 from gtsolve.atomic import replacing
-from gtsolve.errors import InputError
-from gtsolve.formats.readers import as_path
+from gtsolve.paths import destination
 
-
-def require_csv(path: str | os.PathLike[str]) -> Path:
-    """Refuse a file that `write_csv` would refuse, so that a long job is not done in vain."""
-    file = as_path(path)
-    if file.suffix.lower() != ".csv":
-        raise InputError(f"Cannot write a table to {file}: its name must end in .csv.")
-    if not file.parent.is_dir():
-        raise InputError(f"Cannot write a table to {file}: its folder does not exist.")
-    return file
+TABLE_SUFFIXES = (".csv",)
 
 
 def write_csv(table: Any, path: str | os.PathLike[str]) -> None:
@@ -33,5 +23,5 @@ def write_csv(table: Any, path: str | os.PathLike[str]) -> None:
         return Number("" if value is None or isnan(value) else value)
 
     lines = chain([table.columns], table.itertuples(index=False, name=None))
-    with replacing(require_csv(path)) as draft:
+    with replacing(destination(path, TABLE_SUFFIXES)) as draft:
         delimited.save((list(map(cell, line)) for line in lines), draft, ",")

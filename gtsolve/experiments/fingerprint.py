@@ -101,8 +101,10 @@ def _parts(value: Any) -> list[Any]:
             return ["sequence", *value, *_own_methods(type(value))]
         case Mapping() if type(value) in (dict, MappingProxyType):
             return ["dict", *value.keys(), *value.values()]
-        case ModuleType():
+        case ModuleType() if _is_installed(vars(value)):
             return ["module", value.__name__]
+        case ModuleType():  # held as a value, so no code shows which of its variables are read
+            return [{name: each for name, each in sorted(vars(value).items()) if name[:2] != "__"}]
         case CodeType():
             return [value.co_code, value.co_consts, value.co_names, value.co_varnames]
         case FunctionType():

@@ -9,17 +9,15 @@ import os
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from gtsolve.errors import InputError
 from gtsolve.experiments import archive
-from gtsolve.experiments.outline import Outline, require_room
+from gtsolve.experiments.outline import Outline
+from gtsolve.experiments.results import Results
 from gtsolve.experiments.stored_games import Content
-from gtsolve.experiments.study import Study
+from gtsolve.experiments.stored_studies import pack_runs, pack_study, unpack_runs, unpack_study
 from gtsolve.experiments.trial import Result, Trial
 
 if TYPE_CHECKING:
@@ -50,7 +48,7 @@ class Folder:
         self._saved_at = time.monotonic()
         self._lock = lock(path / STUDY_FILE)
         with self._lock:
-            self.results = self._merge().results
+            self.results = self._merge().ended
 
     def add(self, finished: list[tuple[Trial, Result]]) -> None:
         self._unsaved.update(finished)
@@ -70,16 +68,16 @@ class Folder:
     def _save_part(self) -> None:
         if self._unsaved:
             seeds = sorted({trial.seed for trial in self._unsaved})
-            runs = _pack_runs(Study(self.outline, seeds, self._unsaved))
+            runs = pack_runs(Results(self.outline, seeds, self._unsaved))
             part = self.path / _PARTS.replace(_RANDOM_NAME, os.urandom(8).hex())
             with self._lock:
                 archive.write(part, "part", {"digests": self.outline.digests, "runs": runs})
             self._unsaved, self._saved_at = {}, time.monotonic()
 
-    def _merge(self) -> Study:
+    def _merge(self) -> Results:
         """Bring all results into the one file, unless it has them already."""
         file, parts = self.path / STUDY_FILE, sorted(self.path.glob(_PARTS))
-        stored = _read(file) if file.exists() else Study(self.outline, [], {})
+        stored = _read(file) if file.exists() else Results(self.outline, [], {})
         _require_same(self.path, stored.outline.digests, self.outline.digests)
         merged = _with_parts(stored, _read_parts(parts), {*stored.seeds, *self.seeds})
         if parts or len(merged.seeds) > len(stored.seeds):
@@ -89,28 +87,14 @@ class Folder:
         return merged
 
 
-def read_study(path: Path) -> Study:
+def read_study(path: Path) -> Results:
     """All that a folder holds, finished or not. It needs no lock, and so no right to write."""
     parts = _read_parts(sorted(path.glob(_PARTS)))  # first: one that vanishes is then in the file
     stored = _read(path / STUDY_FILE)
     return _with_parts(stored, parts, stored.seeds)
 
 
-def pack_study(study: Study) -> Content:
-    return vars(study.outline) | {"seeds": list(study.seeds), "runs": _pack_runs(study)}
-
-
-def unpack_study(content: Content) -> Study:
-    outline = Outline(**{field.name: content[field.name] for field in fields(Outline)})
-    seeds, runs = content["seeds"], _unpack_runs(content["runs"])
-    require_room(len(seeds) * len(outline.variants), outline.records)
-    study = Study(outline, seeds, runs)
-    if len(study.results) != len(content["runs"]["seed"]) or len(set(seeds)) < len(seeds):
-        raise ValueError("the runs do not match the seeds and the learners")
-    return study
-
-
-def _read(file: Path) -> Study:
+def _read(file: Path) -> Results:
     content = _content(file, "study")
     with archive.understanding(file):
         return unpack_study(content)
@@ -131,15 +115,15 @@ def _read_parts(files: list[Path]) -> dict[Path, Content]:
     return parts
 
 
-def _with_parts(study: Study, parts: dict[Path, Content], seeds: Iterable[int]) -> Study:
-    results = dict(study.results)
+def _with_parts(study: Results, parts: dict[Path, Content], seeds: Iterable[int]) -> Results:
+    results = dict(study.ended)
     for part, content in parts.items():
         with archive.understanding(part):
             _require_same(part.parent, content["digests"], study.outline.digests)
-            for trial, result in _unpack_runs(content["runs"]).items():
+            for trial, result in unpack_runs(content["runs"]).items():
                 if trial not in results or results[trial].error is not None:
                     results[trial] = result
-    return Study(study.outline, sorted(seeds), results)
+    return Results(study.outline, sorted(seeds), results)
 
 
 def _require_same(path: Path, stored: dict[str, str], wanted: dict[str, str]) -> None:
@@ -148,34 +132,3 @@ def _require_same(path: Path, stored: dict[str, str], wanted: dict[str, str]) ->
             f"{path} holds a study that differs in its {' and '.join(differing)}. "
             "Nothing was changed. Choose another folder, or use the same settings."
         )
-
-
-def _pack_runs(study: Study) -> Content:
-    trials, results = list(study.results), study.results.values()
-    no_values = np.zeros((0, len(study.columns)))
-    return {
-        "variant": np.array([trial.variant for trial in trials], np.int64),
-        "seed": np.array([trial.seed for trial in trials], np.int64),
-        "error": [result.error for result in results],
-        "fallbacks": np.array([result.fallbacks for result in results], np.int64),
-        "records": np.array([len(result.steps) for result in results], np.int64),
-        "columns": list(study.columns),
-        "step": np.concatenate([np.zeros(0, np.int64), *(result.steps for result in results)]),
-        "values": np.concatenate([no_values, *map(study.values_of, results)]),
-    }
-
-
-def _unpack_runs(runs: Content) -> dict[Trial, Result]:
-    columns, ends = tuple(runs["columns"]), np.cumsum(runs["records"])
-    if runs["values"].shape != (runs["records"].sum(), len(columns)):
-        raise ValueError("the values do not match the runs")
-    trials = map(Trial, runs["variant"].tolist(), runs["seed"].tolist())
-    spans = map(slice, ends - runs["records"], ends)
-    return {
-        trial: Result(runs["step"][span], columns, runs["values"][span], fallbacks, error)
-        if error is None
-        else Result.failed(error)
-        for trial, span, fallbacks, error in zip(
-            trials, spans, runs["fallbacks"].tolist(), runs["error"], strict=True
-        )
-    }

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gtsolve.limits import require_memory
+from gtsolve.text import count
 
 RECORD_FIELDS = ("learner", "seed", "step")
 """The columns that a table has beside those of the grid and of the metrics."""
@@ -27,7 +28,7 @@ class Outline:
     """Two studies have the same settings if these agree."""
 
 
-def require_room(runs: int, numbers: int) -> None:
-    """Refuse a study whose results, of so many `numbers` for each run, cannot be held."""
-    size = runs * (_BYTES_PER_RUN + _BYTES_PER_NUMBER * numbers)
-    require_memory(size, f"A study of {runs:,} runs")
+def require_room(runs: int, records: int, metrics: int) -> None:
+    """Refuse a study whose results cannot be held."""
+    size = runs * (_BYTES_PER_RUN + _BYTES_PER_NUMBER * records * (metrics + 1))
+    require_memory(size, f"A study of {count(runs, 'run')} with {count(records, 'record')} each")

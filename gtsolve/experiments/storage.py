@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from gtsolve.errors import InputError
-from gtsolve.experiments import archive, folder, stored_games, stored_runs
+from gtsolve.experiments import archive, folder, stored_games, stored_runs, stored_studies
 from gtsolve.experiments.study import Study
-from gtsolve.formats.readers import as_path, readers
+from gtsolve.formats.readers import readers
 from gtsolve.games import Policy, StageGame, StochasticGame
 from gtsolve.learning import Run
 from gtsolve.learning.history import Metrics
+from gtsolve.paths import as_path
 
 RUN_FILE = "run.gts"
 """What a run is called in the folder that `gtsolve learn --out` writes."""
@@ -20,13 +21,13 @@ _PACKERS: dict[str, tuple[type, Any]] = {
     "stochastic game": (StochasticGame, stored_games.pack_game),
     "policy": (Policy, stored_games.pack_policy),
     "run": (Run, stored_runs.pack_run),
-    "study": (Study, folder.pack_study),
+    "study": (Study, lambda study: stored_studies.pack_study(study.results)),
 }
 _UNPACKERS = {
     "stage game": stored_games.unpack_stage_game,
     "stochastic game": stored_games.unpack_game,
     "policy": stored_games.unpack_policy,
-    "study": folder.unpack_study,
+    "study": lambda content: Study(stored_studies.unpack_study(content)),
 }
 
 
@@ -73,7 +74,7 @@ def load(
     file = as_path(path)
     if file.is_dir():
         if (file / folder.STUDY_FILE).exists():
-            return folder.read_study(file)
+            return Study(folder.read_study(file))
         file = _run_in(file)
     kind, content = archive.read(file)
     with archive.understanding(file):

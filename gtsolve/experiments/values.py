@@ -11,8 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gtsolve.errors import InputError
+from gtsolve.limits import require_memory
 from gtsolve.solving import Schedule
 
+_BYTES_PER_LABEL = 100
 _SCHEDULES = {
     kind: getattr(Schedule, kind) for kind in ("constant", "decay", "exponential", "linear")
 }
@@ -121,12 +123,19 @@ def encode(value: Any, arrays: list[NDArray[Any]]) -> Any:
     )
 
 
+def _range(parts: list[int]) -> range:
+    """A few bytes can stand for any number of labels, which a game or a policy may then list."""
+    numbers = range(*parts)
+    require_memory(_BYTES_PER_LABEL * len(numbers), f"A list of {len(numbers):,} labels")
+    return numbers
+
+
 _DECODERS: dict[str, Callable[[Any], Any]] = {
     "$float": float,
     "$tuple": tuple,
     "$dict": dict,
     "$set": frozenset,
-    "$range": lambda parts: range(*parts),
+    "$range": _range,
     "$bytes": bytes.fromhex,
     "$fraction": lambda parts: Fraction(*map(int, parts)),
     "$schedule": lambda parts: _SCHEDULES[parts[0]](**parts[1]),

@@ -19,6 +19,8 @@ _COLOURS = (BLUE, RED, GREEN, "#cc79a7", ORANGE, "#56b4e9")
 _OFF_PATH, _OFF_PATH_INK, _LINES, _WALL = "#eeeeee", "#8c8c8c", "#bbbbbb", "#3a3a3a"
 _FLOOR = (None, "barrier")
 _CELL_INCHES, _LEAST_INCHES, _MOST_INCHES = 0.95, 3.8, 12.0
+_MOST_CELLS = 20_000
+"""A cell of so large a board is about a dozen dots wide, and its arrows cannot be made out."""
 _LEAST_SHOWN = 0.02
 """The least probability that gets an arrow."""
 _LEAST_LEGIBLE = 5.0
@@ -74,7 +76,7 @@ class Canvas:
         elif mark == "barrier":
             self.axes.hlines(row - 0.5, column - 0.5, column + 0.5, _WALL, "dotted", lw=4)
         else:
-            owner = owner_of(mark)
+            owner = owner_of(mark, len(self.letters))
             ink = colour(owner) if owner is not None else ORANGE if mark == "goal" else _WALL
             self.square(cell, 0.92, fill=False, edgecolor=ink, lw=self.points / 40, zorder=2)
             self.square(cell, 0.92, color=ink, alpha=0.35 if mark == "pit" else 0.13, lw=0)
@@ -95,9 +97,9 @@ def extent(board: Board) -> tuple[range, range]:
     return rows, columns
 
 
-def owner_of(mark: str) -> int | None:
+def owner_of(mark: str, players: int) -> int | None:
     """The player whose goal this mark is, if it is one player's."""
-    return int(mark.removeprefix("goal ")) if mark.startswith("goal ") else None
+    return next((player for player in range(players) if mark == f"goal {player}"), None)
 
 
 def colour(player: int) -> str:
@@ -115,6 +117,8 @@ def letters(game: StochasticGame) -> list[str]:
 def new_boards(game: StochasticGame, panels: int, margin: float) -> tuple["Figure", list[Canvas]]:
     """Boards side by side, with `margin` inches of height to spare for captions."""
     rows, columns = map(len, extent(board_of(game)))
+    if rows * columns > _MOST_CELLS:
+        raise InputError(f"A picture holds up to {_MOST_CELLS:,} cells, not {rows}x{columns}.")
     inches = min(max(_CELL_INCHES, _LEAST_INCHES / columns), _MOST_INCHES / max(rows, columns), 1.4)
     size = max(columns * inches, _LEAST_INCHES) + 0.3, rows * inches + margin
     figure, row = new_figure(panels, size)

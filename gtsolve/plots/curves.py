@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gtsolve.plots.figures import COLOURS, legend, new_figure, plain
+from gtsolve.plots.figures import COLOURS, LIGHT, legend, new_figure, plain
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _DASHES = ("-", "--", "-.", ":")
+_MOST_NAMED = len(COLOURS) * len(_DASHES)  # any more would look like one of these
 _NARROW_RANGE = 1000  # a log axis that spans less is labelled between the powers of ten too
 _ROUNDING = 1e-12
 _CHARACTERS_ACROSS = 80
@@ -32,11 +33,15 @@ class Panel(NamedTuple):
     metric: str
     curves: Sequence[Curve]
     log: bool
+    lower_is_better: bool
 
 
 def plot_curves(steps: NDArray[np.float64], panels: Sequence[Panel], title: str) -> "Figure":
     """Panels side by side, which show the same learners in the same order."""
-    wrapped = [_lines(curve.name) for curve in panels[0].curves]
+    named = _named(panels[0])
+    wrapped = [_lines(panels[0].curves[index].name) for index in named]
+    if unnamed := len(panels[0].curves) - len(named):
+        wrapped.append([f"{unnamed:,} others"])
     widest = max(len(line) for lines in wrapped for line in lines) + _HANDLE_CHARACTERS
     columns = min(max(_CHARACTERS_ACROSS // widest, 1), len(wrapped))
     height = 4 + _LEGEND_LINE_INCHES * -(-sum(map(len, wrapped)) // columns)
@@ -44,8 +49,17 @@ def plot_curves(steps: NDArray[np.float64], panels: Sequence[Panel], title: str)
     figure, row = new_figure(len(panels), (7, height))
     figure.suptitle("\n".join(_lines(title)))
     for axes, panel in zip(row, panels):
-        legend(axes, list(zip(_draw(axes, steps, panel), names)), columns)
+        legend(axes, list(zip(_draw(axes, steps, panel, named), names)), columns)
     return figure
+
+
+def _named(panel: Panel) -> list[int]:
+    """All curves if they can be told apart, and else those that end best."""
+    if len(panel.curves) <= _MOST_NAMED:
+        return list(range(len(panel.curves)))
+    ends = np.array([curve.mean[-1] for curve in panel.curves])
+    ranking = np.argsort(ends if panel.lower_is_better else -ends, kind="stable")
+    return ranking[: len(COLOURS)].tolist()
 
 
 def _lines(name: str) -> list[str]:
@@ -61,11 +75,12 @@ def suit_a_log_scale(curves: Sequence[Curve]) -> bool:
     return bool(len(means) and _ROUNDING * means.max() < means.min() <= means.max() / 10)
 
 
-def _draw(axes: Any, steps: NDArray[np.float64], panel: Panel) -> list[Any]:
+def _draw(axes: Any, steps: NDArray[np.float64], panel: Panel, named: list[int]) -> list[Any]:
+    """A line for each named curve, and then one that stands for any others."""
     from matplotlib.ticker import EngFormatter, LogLocator, NullFormatter
 
     lines = []
-    for index, curve in enumerate(panel.curves):
+    for index, curve in enumerate(panel.curves[each] for each in named):
         # Dashes vary as well as colours, so that curves which coincide can both be seen.
         colour, dashes = COLOURS[index % len(COLOURS)], _DASHES[index % len(_DASHES)]
         lines += axes.plot(steps, curve.mean, color=colour, linestyle=dashes)
@@ -74,6 +89,9 @@ def _draw(axes: Any, steps: NDArray[np.float64], panel: Panel) -> list[Any]:
         else:  # one record gives neither a line nor an area
             lines[-1].set_marker("o")
             axes.vlines(steps, curve.low, curve.high, color=colour, alpha=0.3, linewidth=6)
+    if others := [curve.mean for index, curve in enumerate(panel.curves) if index not in named]:
+        marker = "o" if len(steps) == 1 else None
+        lines += axes.plot(steps, np.transpose(others), color=LIGHT, marker=marker, zorder=0)[:1]
     axes.set(xlabel="steps", ylabel=plain(panel.metric), yscale="log" if panel.log else "linear")
     axes.set_xlim(left=0)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gtsolve import text
 from gtsolve.atomic import replacing
-from gtsolve.errors import InputError
+from gtsolve.paths import destination
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -16,6 +15,7 @@ FORMATS = (".png", ".svg", ".pdf")
 BLUE, ORANGE, GREEN, RED, GREY = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#666666"
 COLOURS = (BLUE, ORANGE, GREEN, RED, "#cc79a7", "#56b4e9", GREY)
 """From Okabe and Ito's palette, which colour-blind readers can tell apart."""
+LIGHT = "#dddddd"
 
 _DOTS_PER_INCH = 150
 _LONGEST_LABEL = 40
@@ -55,19 +55,7 @@ def legend(axes: Any, entries: Sequence[tuple[Any, str]], columns: int = 2) -> N
         label.set_text(name)
 
 
-def require_format(path: str | PathLike[str]) -> None:
-    """Refuse a file that `save` would refuse, so that a long job is not done in vain."""
-    file = Path(path)
-    if file.suffix.lower() not in FORMATS:
-        raise InputError(
-            f"Cannot draw in {str(path)!r}: its name must end in {', '.join(FORMATS)}."
-        )
-    if not file.parent.is_dir():
-        raise InputError(f"Cannot draw in {str(path)!r}: there is no folder {str(file.parent)!r}.")
-
-
 def save(figure: "Figure", path: str | PathLike[str]) -> None:
     """Write a figure as PNG, SVG or PDF, by the suffix of `path`."""
-    require_format(path)
-    with replacing(path) as draft:
+    with replacing(destination(path, FORMATS)) as draft:
         figure.savefig(draft, dpi=_DOTS_PER_INCH)

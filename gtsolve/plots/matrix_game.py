@@ -10,7 +10,7 @@ from gtsolve.analysis import Analysis, Equilibria, wording
 from gtsolve.analysis.regions import convex_hull, correlated_payoffs, nash_payoffs, pareto_frontier
 from gtsolve.errors import InputError
 from gtsolve.games import StageGame
-from gtsolve.plots.figures import BLUE, GREEN, GREY, ORANGE, RED, legend, new_figure, plain
+from gtsolve.plots.figures import BLUE, GREEN, GREY, LIGHT, ORANGE, RED, legend, new_figure, plain
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -140,7 +140,7 @@ def _draw_best_responses(axes: Any, found: Equilibria) -> None:
         name, action = plain(game.players[player], 20), plain(game.actions[player][0], 20)
         axis.set_label_text(f"Probability that {name} plays {action}")
     axes.set(title="Best responses", xlim=(-0.06, 1.06), ylim=(-0.06, 1.06))
-    axes.grid(color="#dddddd")
+    axes.grid(color=LIGHT)
     legend(axes, entries)
 
 

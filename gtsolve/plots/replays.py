@@ -4,7 +4,6 @@ import sys
 import time
 from collections.abc import Hashable, Iterable, Sequence
 from os import PathLike
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from gtsolve.errors import InputError
 from gtsolve.games import Board, StochasticGame, Transition, Transitions
 from gtsolve.games.board import Cell
 from gtsolve.limits import require_memory
+from gtsolve.paths import destination
 from gtsolve.plots.board import Canvas, board_of, colour, extent, letters, new_boards, owner_of
 from gtsolve.plots.figures import plain
 
@@ -57,11 +57,7 @@ def save_replay(
     """Write an episode as an animated GIF that shows each step for `delay` seconds."""
     from matplotlib.animation import PillowWriter
 
-    frames, file = _frames(game, episode, delay), Path(path)
-    if file.suffix.lower() != ".gif":
-        raise InputError(f"Cannot draw in {str(path)!r}: its name must end in .gif.")
-    if not file.parent.is_dir():
-        raise InputError(f"Cannot draw in {str(path)!r}: there is no folder {str(file.parent)!r}.")
+    frames, file = _frames(game, episode, delay), destination(path, [".gif"])
     figure, (canvas,) = new_boards(game, 1, margin=1.0)
     dots = np.prod(figure.get_size_inches() * _DOTS_PER_INCH)
     require_memory(_BYTES_PER_DOT * dots * len(frames), f"A GIF of {len(frames):,} frames")
@@ -134,7 +130,7 @@ def _board_lines(game: StochasticGame, state: int) -> list[str]:
 
 def _terrain(board: Board, cell: Cell, names: Sequence[str]) -> str:
     mark = board.marks.get(cell)
-    if mark and (owner := owner_of(mark)) is not None:
+    if mark and (owner := owner_of(mark, len(names))) is not None:
         return f"[{names[owner].lower()}]"
     is_inside = all(0 <= each < size for each, size in zip(cell, board.shape))
     return _TERRAIN.get(mark, " ? ") if mark or is_inside else "   "

@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 from gtsolve.errors import InputError
 from gtsolve.games import inputs
 from gtsolve.learning import Run
-from gtsolve.plots.figures import COLOURS, GREY, RED, legend, new_figure, plain
+from gtsolve.plots.figures import COLOURS, GREY, LIGHT, RED, legend, new_figure, plain
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _TRIANGLE = np.array([[0.5, 3**0.5 / 2], [0, 0], [1, 0]])
-_LIGHT = "#dddddd"
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,7 @@ def plot_probabilities(run: Run, state: Hashable | None = None) -> "Figure":
     figure.suptitle(_title(run, state), fontweight="bold")
     marker = "o" if len(steps) == 1 else None
     for axes, track in zip(row, tracks):
-        lines = axes.plot(steps, track.chances, color=_LIGHT, marker=marker)
+        lines = axes.plot(steps, track.chances, color=LIGHT, marker=marker)
         named = np.sort(np.argsort(-track.chances[-1], kind="stable")[: len(COLOURS)])
         for action, colour in zip(named, COLOURS):
             lines[action].set(color=colour, zorder=3)
@@ -173,14 +172,14 @@ def _draw_square(axes: Any, across: _Track, up: _Track) -> None:
         axis.set_label_text(f"P({track.actions[0]}) of {track.player} ({track.solver})")
         axis.set_ticks([0, 0.25, 0.5, 0.75, 1])
     axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), aspect="equal", axisbelow=True)
-    axes.grid(color=_LIGHT)
+    axes.grid(color=LIGHT)
 
 
 def _draw_triangle(axes: Any, track: _Track) -> None:
     for corner, action in enumerate(track.actions):
         apex, *base = np.roll(_TRIANGLE, -corner, axis=0)
         for chance in 1 / 3, 2 / 3:
-            axes.plot(*(chance * apex + (1 - chance) * np.array(base)).T, color=_LIGHT, zorder=0)
+            axes.plot(*(chance * apex + (1 - chance) * np.array(base)).T, color=LIGHT, zorder=0)
         axes.text(apex[0], apex[1] + (-0.06 if corner else 0.04), action, ha="center", va="center")
     axes.fill(*_TRIANGLE.T, fill=False, edgecolor=GREY)
     axes.set(xlim=(-0.1, 1.1), ylim=(-0.12, 0.97), aspect="equal")

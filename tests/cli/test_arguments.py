@@ -20,3 +20,17 @@ def test_options_follow_a_name(typed, options):
 def test_a_stored_game_is_named_like_any_file(cli, tmp_path):
     gt.save(gt.make("chicken"), tmp_path / "chicken.gts")
     assert "of Chicken" in cli("learn", tmp_path / "chicken.gts", "random", "--steps", 5)[1]
+
+
+def test_a_long_whole_number_keeps_its_digits():
+    assert arguments.whole_number("1_000_000_000_000_000_001") == 10**18 + 1
+
+
+def test_options_may_be_longer_than_a_files_name(cli):
+    assert cli("learn", f"grid-world:map=S{'.' * 300}G", "random", "--steps", 5)[0] == 0
+
+
+@pytest.mark.parametrize("verb", ["list", "check"])
+def test_a_typo_may_be_for_a_game_or_for_a_solver(cli, verb):
+    assert "Did you mean 'soccer'" in cli(verb, "socer")[2]
+    assert "Did you mean 'minimax-q'" in cli(verb, "minimaxq")[2]

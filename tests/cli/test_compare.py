@@ -21,7 +21,7 @@ def test_it_gives_the_numbers_that_compare_gives(cli):
         steps=1000,
     )
     assert status == 0
-    assert json.loads(output)["summary"] == study.summary_lines()
+    assert json.loads(output)["summary"] == study.to_dict()["summary"]
     assert json.loads(output)["best"][0]["mean"] == study.summary()["mean"].min()
 
 
@@ -77,7 +77,7 @@ def test_a_failed_run_is_printed_and_sets_the_status(cli, register):
         (["phc", "--grid", "exploration=0,1", "--exploration", "0.5"], "given twice"),
         (["phc", "--table", "study.gts"], "must end in .csv"),
         (["phc", "--plot", "curves.bmp"], "must end in"),
-        (["phc", "--table", "no/such/table.csv"], "folder does not exist"),
+        (["phc", "--table", "no/such/table.csv"], "there is no folder"),
     ],
 )
 def test_a_mistake_is_named(cli, words, message):

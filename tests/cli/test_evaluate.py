@@ -24,6 +24,7 @@ def test_learn_goes_on_with_the_run_in_its_folder_and_refuses_another(cli, tmp_p
         status, _, errors = cli(*LEARN, *change, "--out", tmp_path)
         assert status == 2
         assert f"differs in its {named}" in errors
+    assert "already at step 2,000" in cli(*LEARN, "--steps", 700, "--out", tmp_path)[2]
     straight = gt.learn(gt.make("soccer", rows=2, columns=3), "minimax-q", 2000, seed=4)
     np.testing.assert_equal(gt.load(tmp_path).q, straight.q)
 

@@ -3,6 +3,8 @@ import json
 
 import pytest
 
+import gtsolve as gt
+
 
 def document(cli, *words):
     status, output, errors = cli("solve", *words, "--json")
@@ -61,11 +63,29 @@ def test_the_policy_is_exported(cli, tmp_path, game, chance):
     assert float(row[1]) == pytest.approx(chance)
 
 
+def test_the_policy_does_not_replace_the_game(cli, tmp_path):
+    (game := tmp_path / "game.csv").write_text("1,-1\n-1,1\n")
+    status, _, errors = cli("solve", game, "--out", game)
+    assert (status, game.read_text()) == (2, "1,-1\n-1,1\n")
+    assert "would replace the game" in errors
+
+
+def test_a_stored_game_takes_a_discount(cli, tmp_path):
+    gt.save(gt.StageGame.zero_sum([[3]]), tmp_path / "game.gts")
+    assert document(cli, tmp_path / "game.gts", "--discount", 0.5)["values"] == pytest.approx(
+        [6, -6]
+    )
+
+
 @pytest.mark.parametrize(
     ("words", "status", "message"),
     [
         (["nosde", "nash"], 1, "cycles"),
         (["nosde", "logit:solver=1"], 2, "no option 'solver'"),
+        (["nosde", "nash", "--out", "policy.doc"], 2, "must end in .csv"),
+        (["game.csv", "-o", "path=1"], 2, "no option 'path'"),
+        (["soccer", "--horizon", "1e30"], 2, "1e30 is too large"),
+        ([f"soccer:discount={10**400}"], 2, "discount"),
         (["socer"], 2, "Did you mean 'soccer'"),
         (["soccer", "--discount", "2"], 2, "between 0 and 1"),
         (["soccer", "--discount", "high"], 2, "discount"),

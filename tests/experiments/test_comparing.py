@@ -104,6 +104,16 @@ def test_only_errors_that_span_a_real_range_get_a_log_scale(least, log):
     assert suit_a_log_scale([Curve("", means, means, means)]) == log
 
 
+def test_of_many_curves_only_the_best_are_named():
+    grid = {"initial_q": range(30)}
+    study = gt.compare(PENNIES, "minimax-q", grid=grid, metrics="value_error", seeds=1, steps=1)
+    (axes,) = study.plot().axes
+    names = [each.get_text() for each in axes.get_legend().get_texts()]
+    best = study.final.nsmallest(7, "value_error")["initial_q"]
+    assert names == [*(f"minimax-q, initial_q={each}" for each in best), "23 others"]
+    assert len(axes.lines) == 30
+
+
 def test_a_metric_that_remembers_starts_afresh_in_each_run():
     class Calls:
         count = 0
@@ -232,6 +242,11 @@ def test_a_failed_run_is_reported_wherever_a_mean_is():
     assert "2 of 3" in study.plot().axes[0].get_legend().get_texts()[0].get_text()
 
 
+def test_the_warning_spells_out_control_characters():
+    with pytest.warns(UserWarning, match=r"Left out: \\x1b\[2J with seed 1"):
+        gt.compare(PENNIES, {"\x1b[2J": "phc"}, metrics=fails_on_seed_1, workers=1, **SMALL)
+
+
 def test_a_study_in_which_every_run_fails_still_prints():
     with pytest.warns(UserWarning, match="and 2 more"):
         study = gt.compare(PENNIES, lambda game: None, workers=1, **SMALL)
@@ -289,7 +304,13 @@ class Unused(gt.Solver):
         ({"metrics": {"seed": len}}, "has a column 'seed'"),
         ({"seeds": [1, 1]}, "none twice"),
         ({"seeds": 10**15}, "memory"),
-        ({"seeds": range(10**30)}, "A seed"),
+        ({"seeds": range(10**30)}, "too many seeds"),
+        ({"seeds": iter(range(10**15))}, "memory"),
+        ({"grid": {"initial_q": range(10**15)}}, "combinations needs"),
+        ({"grid": {"initial_q": range(10**5)}, "seeds": 10**5}, "10,000,000,000 runs"),
+        ({"steps": 10**15, "records": 10**15}, "records each"),
+        ({"seeds": 10**5, "workers": 10**5, "records": 1}, "Starting 100,000 workers"),
+        ({"grid": {"seeds": [1, 2]}}, "Unknown setting 'seeds'. (?!Did you mean 'seeds')"),
         ({"workers": 0}, "workers"),
         ({"workers": 2, "client": "address"}, "not both"),
     ],

@@ -96,6 +96,7 @@ def test_a_cached_value_or_the_type_of_a_number_does_not_count():
         "def settings():\n from helpers import heat",
         "def settings():\n import helpers, os\n return helpers.heat",
         "import helpers\nsettings = (lambda module: lambda: module.heat)(helpers)",
+        "import helpers\nsettings = functools.partial(print, config=helpers)",
     ],
 )
 def test_a_setting_counts_wherever_it_hides(source, tmp_path, monkeypatch):

@@ -94,7 +94,7 @@ def test_a_study_killed_at_random_moments_ends_as_one_left_alone(tmp_path, monke
         time.sleep(moments.uniform(0, 0.02))
         child.kill()
         child.join()
-        counts.add(len(gt.load(killed).results))
+        counts.add(len(gt.load(killed).final))
     assert len(counts) > 1
     study("killed")
     assert files(killed) == files(tmp_path / "alone")

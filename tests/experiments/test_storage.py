@@ -254,6 +254,13 @@ def test_a_study_that_is_not_what_it_claims_is_refused(file, fields, message):
         gt.load(file)
 
 
+def test_labels_that_claim_more_than_any_memory_are_refused_before_they_are_listed(file):
+    gt.save(gt.Policy([[1, 0]]), file)
+    rewrite(file, "content.json", lambda content: content.update(states={"$range": [0, 10**14, 1]}))
+    with pytest.raises(gt.InputError, match="100,000,000,000,000 labels needs"):
+        gt.load(file)
+
+
 def test_an_array_that_claims_more_than_any_memory_is_refused(file):
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr("gtsolve.json", json.dumps({"version": 1, "kind": "policy"}))

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from matplotlib.colors import to_hex
@@ -78,3 +80,18 @@ def test_what_cannot_be_drawn_is_refused():
     game = gt.make("grid-world").replace(horizon=3)
     with pytest.raises(gt.InputError, match="depends on the time"):
         plot_policy(game, gt.solve(game).policy)
+
+
+def plot_with_board(**changes):
+    game = gt.make("grid-world", map="S.G")
+    return plot_policy(game.replace(board=replace(game.board, **changes)), gt.solve(game).policy)
+
+
+@pytest.mark.parametrize("mark", ["goal b", "goal 7"])
+def test_a_mark_that_is_no_players_goal_is_drawn_as_it_was_written(mark):
+    assert mark in [each.get_text() for each in plot_with_board(marks={(0, 2): mark}).axes[0].texts]
+
+
+def test_a_board_too_large_to_see_is_refused():
+    with pytest.raises(gt.InputError, match="20,000 cells, not 1000x1000"):
+        plot_with_board(shape=(1000, 1000))

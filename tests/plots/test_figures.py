@@ -28,3 +28,10 @@ def test_a_label_is_drawn_as_it_was_written(label, tmp_path):
     with matplotlib.rc_context({"svg.fonttype": "none"}):
         save(figure, tmp_path / "a.svg")
     assert f">{label}</text>" in (tmp_path / "a.svg").read_text()
+
+
+def test_a_path_may_start_at_the_home_folder(tmp_path, monkeypatch):
+    figure = new_figure()[0]
+    monkeypatch.setenv("HOME", str(tmp_path))
+    save(figure, "~/a.png")
+    assert (tmp_path / "a.png").exists()
