@@ -2,7 +2,8 @@
 
 We are timed from the payoffs, checks included, in a batch on one thread. The peers get their
 constraints prebuilt, and QuantEcon runs in a numba loop. Our welfare must match that of HiGHS.
-The peer shown is the faster of those that match it on every game.
+The peer shown is the faster of those that match it on every game. Payoffs are uniform on
+[0, 1] unless a family is named. They sum to at most 0.1 if "nearly zero-sum", and 1 if "opposed".
 """
 
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ from benchmarks.harness import Comparison, seconds
 _AGREEMENT = 1e-6
 _HIGHS_GAMES = 30  # HiGHS takes a millisecond or more, so it gets only the first games
 _QUANTECON_CELLS = 100  # on larger games its simplex method is both wrong and slow
+_NOISE = {"zero-sum": 0, "nearly zero-sum": 0.1, "opposed": 1}
 _JOBS = [
     ("uniform", (2, 2), 5000),
     ("uniform", (3, 3), 2000),
@@ -35,13 +37,20 @@ _JOBS = [
     ("zero-sum", (20, 20), 3),
     ("nearly zero-sum", (10, 10), 10),
     ("nearly zero-sum", (20, 20), 3),
+    ("nearly zero-sum", (30, 30), 1),
+    ("nearly zero-sum", (12, 12, 12), 1),
+    ("opposed", (20, 20), 3),
+    ("low-rank", (30, 30), 5),
+    ("antisymmetric", (30, 30), 5),
+    ("uniform", (40, 40), 3),
+    ("uniform", (5, 5, 5, 5), 10),
 ]
 
 
 def comparisons() -> Iterator[Comparison]:
     for family, shape, count in _JOBS:
         games = _games(family, shape, count)
-        gt.solve_batch(games[:1], "correlated")
+        gt.solve_batch(games[:1], "correlated")  # compiles
         ours, found = seconds(partial(gt.solve_batch, games, "correlated", workers=1))
         welfare = found.values.sum(axis=1)
         gains, temptations = games.sum(axis=1).reshape(count, -1), _temptations(games)
@@ -61,9 +70,14 @@ def comparisons() -> Iterator[Comparison]:
 
 
 def _games(family: str, shape: tuple[int, ...], count: int) -> np.ndarray:
-    games = np.random.default_rng(0).random((count, len(shape), *shape))
-    if family.endswith("zero-sum"):
-        games[:, 1] = games[:, 1] * (0.1 if family.startswith("nearly") else 0) - games[:, 0]
+    random = np.random.default_rng(0)
+    games = random.random((count, len(shape), *shape))
+    if family in _NOISE:
+        games[:, -1] = _NOISE[family] * games[:, -1] - games[:, :-1].sum(axis=1)
+    elif family == "low-rank":
+        games = (games[..., :3] - 0.5) @ random.normal(size=(count, 2, 3, shape[1]))
+    elif family == "antisymmetric":
+        games = games - games.swapaxes(2, 3)
     return np.floor(3 * games) if family == "tied" else games
 
 

@@ -12,13 +12,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gtsolve.native import Floats, IntMatrix, Ints, helper, inlined, window
+from gtsolve.native import Floats, IntMatrix, Ints, compiled, helper, inlined, window
 from gtsolve.native.wide import WIDE
 from gtsolve.numerics.pivoting import NONE, Tableau, pivot
 
 _COSTS = 0  # the tableau's row for the objective
 _PIVOTS = 100  # for each variable
-_INFEASIBLE, _SUBOPTIMAL = 5e-12, 1e-9  # the most that `_is_optimal` lets pass
+_INFEASIBLE, _SUBOPTIMAL = 5e-12, 1e-9  # the most that `is_optimal` lets pass
+_MOST_WORK = 2e10  # tableau entries rewritten; compiled code delays Ctrl-C for this long
+_WIDE_COST = 8  # of rewriting an entry in wide numbers, against floats
+_FOUND, _LOST, _SPENT = range(3)  # how a search ends: at the optimum, astray, or out of work
 
 
 class Program(NamedTuple):
@@ -36,7 +39,7 @@ class Program(NamedTuple):
     constraints: int
 
 
-class Precision(NamedTuple):
+class _Precision(NamedTuple):
     """The allowances that suit one kind of arithmetic."""
 
     nudge: Any
@@ -45,35 +48,52 @@ class Precision(NamedTuple):
     """Constraints are loosened by this, so that rounded entries cannot make them inconsistent."""
     tolerance: Any
     """Smaller numbers count as zero."""
-    work: float
-    """The most tableau entries to rewrite."""
 
 
-FLOATS = Precision(nudge=2e-10, slack=0.0, tolerance=1e-12, work=4e9)
-_WIDE = Precision(nudge=2e-10, slack=1e-14, tolerance=1e-20, work=1e9)
-EXACT = Precision(nudge=Fraction(1, 2**32), slack=0, tolerance=Fraction(0), work=np.inf)
+_FLOATS = _Precision(nudge=2e-10, slack=0.0, tolerance=1e-12)
+_WIDE = _Precision(nudge=2e-10, slack=1e-14, tolerance=1e-20)
+_EXACT = _Precision(nudge=Fraction(1, 2**32), slack=0, tolerance=Fraction(0))
 
 
 @helper
-def solve(program: Program, precision: Precision) -> tuple[bool, Floats]:
-    """Whether the optimum was found, and the optimum.
+def solve(program: Program) -> tuple[bool, Floats]:
+    """Whether the optimum was found and proved to be within 1e-9, and the optimum.
 
-    With FLOATS it is proved to be within 1e-9, and wide numbers take over if that fails.
-    EXACT is for plain Python and a program of Fractions.
+    Wide numbers take over if floats go astray. Both stop before they have taken as long as an
+    interior-point method would.
     """
     answer = np.empty(len(program.gains) + 2 * program.constraints)
-    return _solve(_borrowed(program), precision, answer), answer[: len(program.gains)]
+    return _solve(_borrowed(program), answer), answer[: len(program.gains)]
+
+
+@compiled
+def solve_patiently(program: Program) -> tuple[bool, Floats]:
+    """The same in wide numbers alone, for up to some seconds."""
+    x, prices = np.empty(len(program.gains)), np.empty(program.constraints)
+    ending = _optimise(program, x, prices, WIDE, _WIDE, _MOST_WORK / _WIDE_COST)
+    return ending == _FOUND and is_optimal(program, x, prices, np.empty_like(prices)), x
+
+
+def solve_exactly(program: Program) -> tuple[bool, Floats]:
+    """The same for a program of Fractions, however long it takes."""
+    x, prices = np.empty(len(program.gains)), np.empty(program.constraints)
+    return _optimise(program, x, prices, object, _EXACT, np.inf) == _FOUND, x
 
 
 @inlined
-def _solve(program: Program, precision: Precision, answer: Floats) -> bool:
+def _solve(program: Program, answer: Floats) -> bool:
     size, constraints = len(program.gains), program.constraints
     x, prices = window(answer, 0, (size,)), window(answer, size, (constraints,))
     levels = window(answer, size + constraints, (constraints,))
-    is_found = _optimise(program, x, prices, program.gains.dtype, precision)
-    if precision.tolerance == 0 or (is_found and _is_optimal(program, x, prices, levels)):
-        return is_found
-    return _optimise(program, x, prices, WIDE, _WIDE) and _is_optimal(program, x, prices, levels)
+    # An interior-point method pays to start, to read the entries, and to factorise.
+    work = min(1e7 + 100 * program.entries.size + min(size, constraints) ** 3 / 8, _MOST_WORK)
+    ending = _optimise(program, x, prices, np.float64, _FLOATS, work)
+    if ending == _SPENT:
+        return False
+    if ending == _FOUND and is_optimal(program, x, prices, levels):
+        return True
+    ending = _optimise(program, x, prices, WIDE, _WIDE, work / _WIDE_COST)
+    return ending == _FOUND and is_optimal(program, x, prices, levels)
 
 
 @inlined
@@ -85,12 +105,15 @@ def _borrowed(program: Program) -> Program:
 
 
 @inlined
-def _optimise(program: Program, x: Floats, prices: Floats, kind: Any, precision: Precision) -> bool:
-    """Write the optimum and the dual prices, in arithmetic of this dtype, or say that it failed."""
+def _optimise(
+    program: Program, x: Floats, prices: Floats, kind: Any, precision: _Precision, work: float
+) -> int:
+    """Write the optimum and the dual prices, in arithmetic of this dtype. Say how it ended."""
     size = len(program.gains)
     height = min(size, program.constraints + 1) + 2
     numbers = np.empty(height * size + program.constraints, kind)
-    return _iterate(program, x, prices, precision, numbers, np.empty(height + size - 1, np.int64))
+    variables = np.empty(height + size - 1, np.int64)
+    return _iterate(program, x, prices, precision, work, numbers, variables)
 
 
 @helper
@@ -98,17 +121,18 @@ def _iterate(
     program: Program,
     x: Floats,
     prices: Floats,
-    precision: Precision,
+    precision: _Precision,
+    work: float,
     numbers: NDArray[Any],
     variables: Ints,
-) -> bool:
+) -> int:
     size = len(program.gains)
     height = len(variables) - size + 1
     tableau = window(numbers, 0, (height, size))
     levels = window(numbers, tableau.size, (program.constraints,))
     basic, free = window(variables, 0, (height,)), window(variables, height, (size - 1,))
     _start(program, tableau, basic, free, precision.nudge)
-    rows, work = 2, 0
+    rows = 2
     for _ in range(_PIVOTS * size):
         row, lowest = _most_negative(tableau[:rows], precision.tolerance)
         _write_levels(program, tableau[:rows], basic, free, precision.slack, levels)
@@ -119,22 +143,22 @@ def _iterate(
             tableau[row, -1] += precision.slack
         elif row == NONE:
             _read(tableau[:rows], basic, free, x, prices)
-            return True
+            return _FOUND
         column = _entering(tableau[_COSTS], tableau[row], precision.tolerance)
-        work += rows * size
-        if column == NONE or work > precision.work:
-            return False
+        work -= rows * size
+        if column == NONE or work < 0:
+            return _LOST if column == NONE else _SPENT
         pivot(tableau[:rows], basic, free, row, column)
         if basic[row] >= size:  # a constraint that no longer binds needs no row
             rows -= 1
             basic[row] = basic[rows]
             for index in range(size):
                 tableau[row, index] = tableau[rows, index]
-    return False
+    return _LOST
 
 
-@helper
-def _is_optimal(program: Program, x: Floats, prices: Floats, levels: Floats) -> bool:
+@compiled
+def is_optimal(program: Program, x: Floats, prices: Floats, levels: Floats) -> bool:
     """Whether `x` is feasible, and `prices` prove it within 1e-9 of the optimum by weak duality."""
     for constraint in range(len(levels)):
         levels[constraint] = 0

@@ -8,10 +8,13 @@ from hypothesis.extra.numpy import arrays
 from scipy.optimize import linprog
 
 import gtsolve as gt
-from gtsolve_plugins.solvers.correlated import Correlated
+from gtsolve.numerics import dual_simplex
+from gtsolve_plugins.solvers.correlated import Correlated, interior
 
 CHICKEN = gt.StageGame([[[6, 2], [7, 0]], [[6, 7], [2, 0]]])
 MEASURES = {"utilitarian": np.sum, "egalitarian": np.min, "republican": np.max}
+INTERIOR, WIDE = (interior, "solve"), (dual_simplex, "solve_patiently")
+EXACT = (dual_simplex, "solve_exactly")
 objectives = st.sampled_from(list(MEASURES))
 
 
@@ -54,9 +57,23 @@ def optimum(payoffs, objective, coarse):
     return max(map(highest, programs[objective]))
 
 
+def nearly_zero_sum(shape):
+    payoffs = np.random.default_rng(0).random((len(shape), *shape))
+    payoffs[-1] = payoffs[-1] / 10 - payoffs[:-1].sum(axis=0)
+    return payoffs
+
+
 class Recovering(Correlated):
     def update(self, stage):
         self.recover(stage)
+
+
+def recovered(payoffs, objective, coarse, *failing):
+    """The answer of `recover`, if these of its methods fail."""
+    with pytest.MonkeyPatch.context() as patch:
+        for owner, name in failing:
+            patch.setattr(owner, name, lambda program: (False, program.gains))
+        return gt.solve(gt.StageGame(payoffs), Recovering(objective, coarse))
 
 
 def test_chicken_has_its_textbook_equilibrium():
@@ -96,17 +113,43 @@ def test_near_ties_hide_no_better_equilibrium_than_exact_arithmetic_finds(
 ):
     noise = np.random.default_rng(digits).random(payoffs.shape)
     game = gt.StageGame(payoffs + noise * 10.0**-digits)
-    found = gt.solve(game, "correlated", objective=objective, coarse=coarse)
-    exact = gt.solve(game, Recovering(objective, coarse))
-    assert (temptations(game.payoffs, coarse) @ found.joint.ravel()).max() <= 1e-9
-    assert MEASURES[objective](found.values) >= MEASURES[objective](exact.values) - 1e-8
+    exact = recovered(game.payoffs, objective, coarse, INTERIOR, WIDE)
+    for solver in Correlated, Recovering:
+        found = gt.solve(game, solver(objective, coarse))
+        assert (temptations(game.payoffs, coarse) @ found.joint.ravel()).max() <= 1e-9
+        assert MEASURES[objective](found.values) >= MEASURES[objective](exact.values) - 1e-8
 
 
+@pytest.mark.parametrize(
+    "failing",
+    [(WIDE, EXACT), (INTERIOR, EXACT), (INTERIOR, WIDE)],
+    ids=["interior", "wide", "exact"],
+)
+@settings(max_examples=40)
 @given(payoff_arrays(st.integers(0, 9), 3), objectives, st.booleans())
-def test_exact_recovery_finds_the_optimum_of_highs(payoffs, objective, coarse):
-    found = gt.solve(gt.StageGame(payoffs), Recovering(objective, coarse))
+def test_each_slower_method_finds_the_optimum_of_highs(failing, payoffs, objective, coarse):
+    found = recovered(payoffs, objective, coarse, *failing)
     best = optimum(payoffs, objective, coarse)
     assert MEASURES[objective](found.values) == pytest.approx(best, abs=1e-6)
+
+
+def test_no_answer_is_given_without_a_proof():
+    with pytest.raises(gt.SolverError, match="rounding hides"):
+        recovered(
+            np.random.default_rng(0).random((2, 13, 13)), "utilitarian", False, INTERIOR, WIDE
+        )
+
+
+@pytest.mark.parametrize("shape", [(13, 13), (6, 6, 6)], ids=str)
+def test_the_interior_point_method_copes_with_nearly_tied_copies(shape):
+    random = np.random.default_rng(0)
+    for _ in range(8):
+        copies = np.ix_(range(len(shape)), *(random.integers(size, size=size) for size in shape))
+        tied = nearly_zero_sum(shape)[copies]
+        payoffs = tied + 1e-7 * random.random(tied.shape)
+        found = recovered(payoffs, "utilitarian", False, WIDE, EXACT)
+        pivoted = recovered(payoffs, "utilitarian", False, INTERIOR, EXACT)
+        assert found.values.sum() == pytest.approx(pivoted.values.sum(), abs=1e-4)
 
 
 def test_nearly_tied_games_need_no_exact_arithmetic(monkeypatch):
@@ -128,6 +171,29 @@ def test_a_larger_game_has_the_optimum_of_highs(opposition):
     payoffs[1] -= opposition * payoffs[0]
     found = gt.solve(gt.StageGame(payoffs), "correlated")
     assert found.values.sum() == pytest.approx(optimum(payoffs, "utilitarian", False), abs=1e-6)
+
+
+@pytest.mark.parametrize("objective", MEASURES)
+@pytest.mark.parametrize("shape", [(20, 20), (6, 60), (9, 9, 9)], ids=str)
+def test_a_nearly_zero_sum_game_has_the_optimum_of_highs(shape, objective):
+    payoffs = nearly_zero_sum(shape)
+    found = gt.solve(gt.StageGame(payoffs), "correlated", objective=objective)
+    best = optimum(payoffs, objective, False)
+    assert MEASURES[objective](found.values) == pytest.approx(best, abs=1e-6)
+
+
+def test_a_large_rescaled_zero_sum_game_pays_its_value_on_the_saddle_points_actions():
+    matrix = np.random.default_rng(0).random((40, 40))
+    saddle = gt.solve(gt.StageGame.zero_sum(matrix))
+    found = gt.solve(gt.StageGame([matrix, -3 * matrix]), "correlated")
+    assert found.values == pytest.approx(saddle.values * [1, 3], abs=1e-8)
+    assert np.array_equal(found.joint > 0, np.outer(*saddle.strategies) > 0)
+
+
+def test_travellers_make_the_lowest_claim():
+    mine, theirs = np.indices((60, 60))
+    payoffs = np.minimum(mine, theirs) + 2 * np.sign(theirs - mine)
+    assert gt.solve(gt.StageGame([payoffs, payoffs.T]), "correlated").joint[0, 0] == 1
 
 
 def test_a_zero_sum_game_pays_its_value():

@@ -1,27 +1,32 @@
 """The best correlated equilibrium, which in the learner makes Greenwald and Hall's correlated-Q."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import prod
-from typing import Any, Literal
+from typing import Literal, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 import gtsolve as gt
 from gtsolve.errors import unknown
 from gtsolve.games.stage import to_fractions
-from gtsolve.native import helper, inlined
-from gtsolve.numerics.dual_simplex import EXACT, FLOATS, Precision, solve
+from gtsolve.native import Compiled, Floats, inlined
+from gtsolve.numerics import dual_simplex
 from gtsolve.numerics.objectives import TIE, Objective, best_pure, ceiling, extent
 from gtsolve.numerics.pivoting import NONE
 from gtsolve.solving import give_up
 from gtsolve.solving.regret import product_distribution
 from gtsolve_plugins.solvers import constant_sum
-from gtsolve_plugins.solvers.correlated.program import build
+from gtsolve_plugins.solvers.correlated import interior
+from gtsolve_plugins.solvers.correlated.program import build, prune, spread
+
+Method = Callable[[gt.Stage, bool, int, int], tuple[bool, Floats]]
+"""From a stage, `coarse`, an objective and its player: whether it was solved, and the optimum."""
 
 _MOST_CELLS = 10_000
 _MOST_ENTRIES = 4_000_000  # of the program: cells, times the actions of all players together
 _MOST_EXACT_CELLS = 144
+_FEW_CELLS = 100  # up to here, pruning costs more than it saves
 _OBJECTIVES = {
     "utilitarian": Objective.TOTAL,
     "egalitarian": Objective.LEAST,
@@ -48,11 +53,14 @@ class Correlated(gt.Solver):
     by more than 1e-9 of the payoff range. Where payoffs are nearly tied it can beat them all, since
     a gain under 1e-11 of the range may be overlooked.
 
-    The method is the dual simplex in floats, then in 32 digits, then, up to 144 joint actions, in
-    Fractions. A game is refused if it has over 10,000 joint actions, or if those times the actions
-    of all players together exceed 4 million. The time grows with the number of joint actions that
-    the answer uses: a nearly zero-sum game uses most, and past about 30x30 it raises `SolverError`
-    after some seconds. A constant-sum game of two players needs only a saddle point.
+    The method is the dual simplex, in floats and then in 32 digits. An interior-point method takes
+    over where that is slow, as when the answer uses many joint actions, and returns a mixture if
+    several equilibria are best. Fractions come last, up to 144 joint actions. A constant-sum game
+    of two players needs only a saddle point.
+
+    A game is refused if it has over 10,000 joint actions, or if those times the actions of all
+    players together exceed 4 million. A nearly zero-sum game is the slowest: its time grows with
+    the cube of the joint actions, to seconds at 60x60 and minutes at 100x100.
     """
 
     objective: Literal["utilitarian", "egalitarian", "republican", "libertarian"] = "utilitarian"
@@ -93,7 +101,7 @@ class Correlated(gt.Solver):
             product_distribution(stage.actions, stage.strategies, stage.joint)
         else:
             is_found = _play_pure_optimum(stage, self.goal) or _optimise(
-                stage, stage.payoffs, self.coarse, self.goal, FLOATS
+                stage, self.coarse, self.goal, _by_pivoting
             )
         if not is_found:
             give_up(stage)
@@ -102,15 +110,11 @@ class Correlated(gt.Solver):
         if constant_sum.applies(stage):
             constant_sum.recover_saddle_point(stage)
             product_distribution(stage.actions, stage.strategies, stage.joint)
-        elif len(stage.joint) > _MOST_EXACT_CELLS:
+        elif not _optimise(stage, self.coarse, self.goal, _by_slower_means):
             raise gt.SolverError(
-                "the best equilibrium of this game takes too many pivots. Try coarse=True, or a "
-                "Nash equilibrium from lemke-howson or logit"
+                "rounding hides the best equilibrium of this game. Try coarse=True, or a Nash "
+                "equilibrium from lemke-howson or logit"
             )
-        else:
-            payoffs = to_fractions(stage.payoffs, shortest=False)
-            if not _optimise(stage, payoffs, self.coarse, self.goal, EXACT):
-                give_up(stage)
 
 
 @inlined
@@ -123,19 +127,16 @@ def _play_pure_optimum(stage: gt.Stage, objective: int) -> bool:
     return best != NONE
 
 
-@helper
-def _optimise(
-    stage: gt.Stage, payoffs: NDArray[Any], coarse: bool, objective: int, precision: Precision
-) -> bool:
+@inlined
+def _optimise(stage: gt.Stage, coarse: bool, objective: int, method: Method) -> bool:
     """Solve one program or, for the best off, one for each player who might be that."""
     is_most, best = objective == Objective.MOST, -np.inf
     goal = Objective.ONE.value if is_most else objective
-    for player in range(len(payoffs)) if is_most else range(stage.player, stage.player + 1):
+    for player in range(len(stage.actions)) if is_most else range(stage.player, stage.player + 1):
         low, high = extent(stage.payoffs[player])
         if high <= best:
             continue
-        program = build(payoffs, stage.actions, coarse, goal, player)
-        is_solved, x = solve(program, precision)
+        is_solved, x = method(stage, coarse, goal, player)
         if not is_solved:
             return False
         earned = 0.0
@@ -146,6 +147,31 @@ def _optimise(
             for cell in range(len(stage.joint)):
                 stage.joint[cell] = x[cell]
     return True
+
+
+@inlined
+def _by_pivoting(stage: gt.Stage, coarse: bool, goal: int, player: int) -> tuple[bool, Floats]:
+    program = build(stage.payoffs, stage.actions, coarse, goal, player)
+    if len(stage.joint) <= _FEW_CELLS:
+        return dual_simplex.solve(program)
+    pruned, kept = prune(program)
+    is_solved, x = dual_simplex.solve(pruned)
+    return is_solved, spread(x, kept, len(program.gains))
+
+
+def _by_slower_means(stage: gt.Stage, coarse: bool, goal: int, player: int) -> tuple[bool, Floats]:
+    options = (stage.actions, coarse, int(goal), player)
+    program = build(stage.payoffs, *options)
+    pruned, kept = prune(program)
+    for solve in interior.solve, dual_simplex.solve_patiently:
+        is_solved, x = solve(pruned)
+        if is_solved:
+            return True, spread(x, kept, len(program.gains))
+    if len(stage.joint) > _MOST_EXACT_CELLS:
+        return False, x
+    build_exactly = cast(Compiled, build).function
+    payoffs = to_fractions(stage.payoffs, shortest=False)
+    return dual_simplex.solve_exactly(build_exactly(payoffs, *options))
 
 
 @gt.hookimpl

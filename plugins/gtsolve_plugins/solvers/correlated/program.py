@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gtsolve.native import Ints, helper, inlined, window
+from gtsolve.native import Floats, Ints, compiled, inlined, window
 from gtsolve.numerics.dual_simplex import Program
 from gtsolve.numerics.objectives import Objective, extent
 
 
-@helper
+@compiled
 def build(
     payoffs: NDArray[Any], actions: Ints, coarse: bool, objective: int, player: int
 ) -> Program:
-    """The program for a TOTAL, ONE or LEAST objective, in floats or in Fractions."""
+    """The program for a TOTAL, ONE or LEAST objective. `build.function` takes Fractions too."""
     players, cells = payoffs.shape
     is_least = objective == Objective.LEAST
     slots = players if is_least else 0
@@ -40,6 +40,43 @@ def build(
     else:
         _write_sum(payoffs if objective == Objective.TOTAL else payoffs[player : player + 1], gains)
     return Program(gains, entries, targets, cells, constraints)
+
+
+@compiled
+def prune(program: Program) -> tuple[Program, Ints]:
+    """Drop the variables that must be 0, in place, and say which are left.
+
+    A constraint that nothing raises rules out whatever lowers it. That removes dominated actions,
+    whose long chains, as in the traveller's dilemma, would need prices beyond any precision.
+    """
+    gains, entries, targets, outcomes, constraints = program
+    kept, size, before = np.arange(len(gains)), len(gains), 0
+    while size != before:
+        before, size, is_raised = size, 0, np.zeros(constraints, np.bool_)
+        for variable in range(before):
+            for slot in range(entries.shape[1]):
+                is_raised[targets[variable, slot]] |= entries[variable, slot] > 0
+        for variable in range(before):
+            is_ruled_out = False
+            for slot in range(entries.shape[1]):
+                is_ruled_out |= (entries[variable, slot] < 0) & ~is_raised[targets[variable, slot]]
+            if not is_ruled_out:
+                kept[size], gains[size] = kept[variable], gains[variable]
+                for slot in range(entries.shape[1] if size < variable else 0):
+                    entries[size, slot] = entries[variable, slot]
+                    targets[size, slot] = targets[variable, slot]
+                size += 1
+    outcomes -= len(gains) - size
+    return Program(gains[:size], entries[:size], targets[:size], outcomes, constraints), kept[:size]
+
+
+@inlined
+def spread(x: Floats, kept: Ints, size: int) -> Floats:
+    """A pruned program's answer, with the zeros put back."""
+    whole = np.zeros(size)
+    for index, variable in enumerate(kept):
+        whole[variable] = x[index]
+    return whole
 
 
 @inlined
