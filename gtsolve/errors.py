@@ -30,3 +30,9 @@ def unknown(kind: str, name: object, known: Iterable[object]) -> InputError:
     else:
         advice = "There are none."
     return InputError(f"Unknown {kind} {name!r}. {advice}")
+
+
+def require_kind(given: object, kind: type) -> None:
+    if not isinstance(given, kind):
+        library = kind.__module__.partition(".")[0]
+        raise InputError(f"This needs {library}'s {kind.__name__}, not a {type(given).__name__}.")

@@ -10,6 +10,8 @@ from gtsolve.errors import InputError
 def as_path(path: object) -> Path:
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise InputError(f"Give the path of a file, not a {type(path).__name__}.")
+    if not str(path):  # an unset shell variable would otherwise stand for the current folder
+        raise InputError("The path is empty.")
     return Path(os.path.expanduser(path))
 
 

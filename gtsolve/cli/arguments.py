@@ -13,12 +13,12 @@ from typing import Any
 
 import gtsolve as gt
 from gtsolve.errors import InputError, unknown
+from gtsolve.experiments.values import SCHEDULES
 from gtsolve.paths import as_path, destination
 from gtsolve.registry import broken_plugins, environments
 from gtsolve.solving import solvers
 
 _WORDS = {"true": True, "false": False, "none": None}
-_SCHEDULES = ("constant", "decay", "exponential", "linear")
 
 
 def add_game(parser: argparse.ArgumentParser, optional: bool = False) -> None:
@@ -65,9 +65,11 @@ def game_and_reading(arguments: argparse.Namespace) -> tuple[Any, list[str]]:
 
 
 def _stored_game(path: str, options: dict[str, Any]) -> Any:
+    if options:
+        raise InputError(f"{path} is a stored file, and takes no options.")
     stored = gt.load(path)
-    if options or not isinstance(stored, gt.StageGame | gt.StochasticGame):
-        raise InputError(f"{path} must hold a game, and takes no options.")
+    if not isinstance(stored, gt.StageGame | gt.StochasticGame):
+        raise InputError(f"{path} holds no game.")
     return stored
 
 
@@ -109,19 +111,23 @@ def value(text: str) -> Any:
     if text.lower() in _WORDS:
         return _WORDS[text.lower()]
     kind, bracket, _ = text.partition("(")
+    if bracket and kind in SCHEDULES:
+        return _schedule(text)
     try:
-        if bracket and kind in _SCHEDULES:
-            call: Any = ast.parse(text, mode="eval").body
-            keywords = {
-                each.arg: value(ast.unparse(each.value).replace(" - ", "-"))
-                for each in call.keywords
-            }
-            return getattr(gt.Schedule, kind)(*map(ast.literal_eval, call.args), **keywords)
         return ast.literal_eval(text)
-    except (ValueError, SyntaxError, TypeError, AttributeError) as error:
-        if bracket and kind in _SCHEDULES:
-            raise InputError(f"{text} is not a schedule: {error}") from None
+    except (ValueError, SyntaxError, TypeError):
         return text
+
+
+def _schedule(text: str) -> gt.Schedule:
+    try:
+        call: Any = ast.parse(text, mode="eval").body
+        # Python reads `by=state-visits` as a subtraction.
+        texts = {each.arg: ast.unparse(each.value).replace(" - ", "-") for each in call.keywords}
+        keywords = {name: value(each) for name, each in texts.items()}
+        return SCHEDULES[call.func.id](*map(ast.literal_eval, call.args), **keywords)
+    except (ValueError, SyntaxError, TypeError, AttributeError) as error:
+        raise InputError(f"{text} is not a schedule: {error}") from None
 
 
 def whole_number(text: str) -> int:

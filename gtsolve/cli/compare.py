@@ -80,11 +80,11 @@ def run(given: argparse.Namespace) -> int:
 
 def _check_files(given: argparse.Namespace) -> None:
     """They may lie in the folder of `--out`."""
-    if given.out:
+    if given.out is not None:
         as_path(given.out).mkdir(parents=True, exist_ok=True)
-    if given.plot:
+    if given.plot is not None:
         arguments.output_file(given, given.plot, FORMATS)
-    if given.table:
+    if given.table is not None:
         arguments.output_file(given, given.table, TABLE_SUFFIXES)
 
 

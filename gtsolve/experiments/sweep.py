@@ -25,7 +25,7 @@ _BYTES_PER_VARIANT = 4096
 
 def seeds_of(given: Any, records: int, metrics: int) -> list[int]:
     """From their number, or the seeds themselves."""
-    if isinstance(given, str) or not isinstance(given, Iterable):
+    if isinstance(given, str) or not np.iterable(given):
         given = range(inputs.whole_number(given, "seeds"))
     require_room(_length(given, "seeds"), records, metrics)
     seeds = [inputs.whole_number(seed, "A seed", 0) for seed in given]

@@ -15,7 +15,7 @@ from gtsolve.limits import require_memory
 from gtsolve.solving import Schedule
 
 _BYTES_PER_LABEL = 100
-_SCHEDULES = {
+SCHEDULES = {
     kind: getattr(Schedule, kind) for kind in ("constant", "decay", "exponential", "linear")
 }
 
@@ -138,7 +138,7 @@ _DECODERS: dict[str, Callable[[Any], Any]] = {
     "$range": _range,
     "$bytes": bytes.fromhex,
     "$fraction": lambda parts: Fraction(*map(int, parts)),
-    "$schedule": lambda parts: _SCHEDULES[parts[0]](**parts[1]),
+    "$schedule": lambda parts: SCHEDULES[parts[0]](**parts[1]),
     "$custom": Custom,
     "$object": lambda parts: Lookalike(*parts),
 }

@@ -9,7 +9,8 @@ import numpy as np
 from gtsolve.errors import InputError
 from gtsolve.games import END, Board, Policy, StochasticGame
 from gtsolve.games.board import Cell
-from gtsolve.learning import Run, likeliest_path
+from gtsolve.learning import likeliest_path
+from gtsolve.planning.policies import as_policy
 from gtsolve.plots.figures import BLUE, GREEN, GREY, ORANGE, RED, new_figure, plain
 
 if TYPE_CHECKING:
@@ -126,14 +127,14 @@ def new_boards(game: StochasticGame, panels: int, margin: float) -> tuple["Figur
 
 
 def plot_policy(game: StochasticGame, policy: Any, start: Hashable | None = None) -> "Figure":
-    """Each player's move probabilities in each cell, for a `Policy` or a `Run`.
+    """Each player's move probabilities in each cell, for any policy that `evaluate` takes.
 
     The likeliest path from the state `start` is numbered, and cells off it are grey. A cell shows
     the policy with the other players where they stand on that path, at the step when the player
     is first there or, for a grey cell, could first be there. A dot stands for staying put.
     """
     board = board_of(game)
-    policy = Policy.of(game, policy.policy if isinstance(policy, Run) else policy)
+    policy = as_policy(game, policy)
     if policy.horizon:
         raise InputError("A policy that depends on the time cannot be drawn on one board.")
     path = likeliest_path(game, policy, None if start is None else game.index(start))

@@ -8,7 +8,7 @@ import numpy as np
 
 from gtsolve.analysis import Analysis, Equilibria, wording
 from gtsolve.analysis.regions import convex_hull, correlated_payoffs, nash_payoffs, pareto_frontier
-from gtsolve.errors import InputError
+from gtsolve.errors import InputError, require_kind
 from gtsolve.games import StageGame
 from gtsolve.plots.figures import BLUE, GREEN, GREY, LIGHT, ORANGE, RED, legend, new_figure, plain
 
@@ -32,6 +32,7 @@ def plot_analysis(analysis: Analysis) -> "Figure":
 
     A 2x2 game has its best-response diagram beside that.
     """
+    require_kind(analysis, Analysis)
     game = analysis.game
     require_two_players(game)
     figure, axes = new_figure(2 if game.shape == (2, 2) else 1, size=(6.0, 6.4))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gtsolve.errors import InputError
+from gtsolve.errors import InputError, require_kind
 from gtsolve.games import inputs
 from gtsolve.learning import Run
 from gtsolve.plots.figures import COLOURS, GREY, LIGHT, RED, legend, new_figure, plain
@@ -134,6 +134,7 @@ def plot_simplex(
 
 
 def _recorded(run: Run, state: Hashable | None) -> tuple[NDArray[np.int64], list[_Track]]:
+    require_kind(run, Run)
     history, name = run.history, Strategies(state).__name__
     if name not in history:
         argument = "" if state is None else repr(state)

@@ -76,6 +76,7 @@ def test_a_failed_run_is_printed_and_sets_the_status(cli, register):
         (["phc", "--grid", "discount=0", "--grid", "discount=0.5"], "given twice"),
         (["phc", "--grid", "exploration=0,1", "--exploration", "0.5"], "given twice"),
         (["phc", "--table", "study.gts"], "must end in .csv"),
+        (["phc", "--out", ""], "path is empty"),
         (["phc", "--plot", "curves.bmp"], "must end in"),
         (["phc", "--table", "no/such/table.csv"], "there is no folder"),
     ],

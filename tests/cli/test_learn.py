@@ -40,6 +40,7 @@ def test_a_simulator_is_learned_but_not_graded(cli):
         ("soccer random --discount 2", "between 0 and 1"),
         ("soccer random --discount lots", "not a real number"),
         ("soccer random --learning-rate decay(1,speed=2)", "not a schedule"),
+        ("soccer random --learning-rate decay(1)(0.5)", "not a schedule"),
         ("soccer random --steps many", "--steps"),
         ("soccer random random random", "2 players, but 3"),
         ("three-player-pennies lemke-howson", "needs 2 players"),

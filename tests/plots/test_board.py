@@ -84,7 +84,7 @@ def test_what_cannot_be_drawn_is_refused():
 
 def plot_with_board(**changes):
     game = gt.make("grid-world", map="S.G")
-    return plot_policy(game.replace(board=replace(game.board, **changes)), gt.solve(game).policy)
+    return plot_policy(game.replace(board=replace(game.board, **changes)), gt.solve(game))
 
 
 @pytest.mark.parametrize("mark", ["goal b", "goal 7"])

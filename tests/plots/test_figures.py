@@ -1,7 +1,7 @@
 import matplotlib
 import pytest
 
-from gtsolve import InputError
+from gtsolve import InputError, make, plots
 from gtsolve.plots.figures import legend, new_figure, plain, save
 
 
@@ -35,3 +35,11 @@ def test_a_path_may_start_at_the_home_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     save(figure, "~/a.png")
     assert (tmp_path / "a.png").exists()
+
+
+@pytest.mark.parametrize(
+    ("plot", "needed"), [(plots.plot_analysis, "Analysis"), (plots.plot_probabilities, "Run")]
+)
+def test_a_game_in_place_of_a_result_is_refused(plot, needed):
+    with pytest.raises(InputError, match=f"{needed}, not a StageGame"):
+        plot(make("chicken"))

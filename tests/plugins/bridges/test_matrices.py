@@ -37,7 +37,7 @@ def test_quantecon_reads_the_same_payoffs(shape):
 def test_the_wrong_kind_of_game_is_refused():
     with pytest.raises(gt.InputError, match="2 players, not 3"):
         bridges.to_nashpy(random_game((2, 2, 2)))
-    with pytest.raises(gt.InputError, match="a Game of nashpy, not a StageGame"):
+    with pytest.raises(gt.InputError, match="nashpy's Game, not a StageGame"):
         bridges.from_nashpy(random_game((2, 2)))
     with pytest.raises(gt.InputError, match="not a StochasticGame"):
         bridges.to_nashpy(gt.make("nosde"))
