@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,9 @@ import numpy as np
 from gtsolve.errors import InputError
 from gtsolve.formats import grid_cells, grid_doubts, labels, numerals
 from gtsolve.formats.grid_outline import Outline, outline
+from gtsolve.formats.pages import Column, Page
 from gtsolve.formats.readers import Hints, option
-from gtsolve.formats.sheet import Sheet, column_name, is_pair, place, rectangle
+from gtsolve.formats.sheet import Sheet, column_name, is_pair, place
 from gtsolve.games import StageGame
 
 _log = logging.getLogger(__name__)
@@ -22,16 +24,18 @@ def game(sheet: Sheet, hints: Hints) -> StageGame:
     if hints.labels is None:
         grid_doubts.refuse_long_table(found)
     body = found.body
-    cells = rectangle(body, max(len(row.cells) for row in body))
-    columns = np.flatnonzero((cells != "").any(axis=0)).tolist()
+    cells = body.rectangle(int(body.widths.max()))
+    columns = np.flatnonzero(cells.spans.any(axis=0)).tolist()
     row_labels: Sequence[Any] = range(len(body))
     corner = columns[0] - 1
     if found.has_row_labels:
         corner = columns.pop(0)
-        row_labels = _distinct([(row.cells[corner], row.number, corner) for row in body])
+        row_labels = _distinct(
+            list(zip(cells[:, corner].tolist(), body.numbers.tolist(), repeat(corner)))
+        )
     if not columns:
         raise InputError(f"{place(body[0].number, corner + 1)} is empty, but needs a payoff.")
-    cells = cells[:, columns]
+    cells = cells.columns(columns)
     if hints.labels is None:
         grid_doubts.refuse_unclear_labels(found, cells, columns)
     if hints.pairs is None:
@@ -43,18 +47,21 @@ def game(sheet: Sheet, hints: Hints) -> StageGame:
     may_split = hints.pairs or (hints.pairs is None and found.has_row_labels and len(columns) > 2)
     named, is_split = _column_labels(found, corner, columns, may_split)
     if is_split:
-        numbers = numerals.parse(cells.ravel().tolist(), where, hints.mark).reshape(-1, 2)
+        numbers = numerals.parse(cells, where, hints.mark).reshape(-1, 2)
     else:
-        numbers = grid_cells.payoffs(cells.ravel().tolist(), where, hints, sheet.separator)
+        numbers = grid_cells.payoffs(cells.ravel(), where, hints, sheet.separator)
     is_zero_sum = numbers.shape[1] == 1 and not hints.pairs
     if is_zero_sum:
-        numbers = np.hstack([numbers, 0 - numbers])
+        payoffs = np.empty((2, len(body), len(columns)), numbers.dtype)
+        payoffs[0] = numbers.reshape(len(body), -1)
+        np.subtract(0, payoffs[0], out=payoffs[1])
     elif numbers.shape[1] == 1 and (named or len(columns) % 2):
         raise InputError(
             f"{where(0)} is one number, so {option('pairs', True)} needs two columns for each "
             "action of the column player."
         )
-    payoffs = np.moveaxis(numbers.reshape(len(body), -1, 2), -1, 0)
+    else:
+        payoffs = numbers.reshape(len(body), -1, 2).transpose(2, 0, 1)
     actions = [row_labels, named or range(payoffs.shape[-1])]
     grid_doubts.refuse_margin(payoffs[0], actions[0], f"Row {body[-1].number}")
     grid_doubts.refuse_margin(payoffs[0].T, actions[1], f"Column {columns[-1] + 1}")
@@ -132,15 +139,17 @@ def fits(game: StageGame) -> bool:
     return game.n_players == 2 and "\\" not in "".join(game.players)
 
 
-def rows(game: StageGame) -> Iterator[Sequence[str]]:
+def page(game: StageGame) -> Page:
     if not fits(game):
         raise InputError(
             "A grid needs two players, with no backslash in their names. Give layout='long'."
         )
     row_labels, column_labels = labels.spelled_actions(game.players, game.actions)
-    if title := labels.one_line(game.title):
-        yield [f"# {title}"]
-    yield [" \\ ".join(labels.spelled(game.players, "players")), *column_labels]
-    for label, mine, theirs in zip(row_labels, *numerals.spell_payoffs(game).tolist()):
-        # Brackets keep a spreadsheet from taking the pair for a number or a formula.
-        yield [label, *map("({}, {})".format, mine, theirs)]
+    head = [[f"# {title}"]] if (title := labels.one_line(game.title)) else []
+    head.append([" \\ ".join(labels.spelled(game.players, "players")), *column_labels])
+    spellings, (mine, theirs) = numerals.spell_all(numerals.payoffs_of(game))
+    distinct, codes = np.unique(mine * len(spellings) + theirs, return_inverse=True)
+    halves = np.array(spellings, object)[np.array(np.divmod(distinct, len(spellings)))]
+    # Brackets keep a spreadsheet from taking the pair for a number or a formula.
+    pairs = [f"({left}, {right})" for left, right in zip(*halves.tolist())]
+    return head, [Column.of(row_labels), Column(pairs, codes.reshape(game.shape))]

@@ -2,61 +2,75 @@
 
 import re
 from collections.abc import Callable
-from itertools import chain, filterfalse
+from itertools import filterfalse
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from gtsolve.errors import InputError
-from gtsolve.formats import numerals
+from gtsolve.formats import decimals, numerals
 from gtsolve.formats.numerals import Place
 from gtsolve.formats.readers import Hints, option
+from gtsolve.formats.texts import SHIFT, Texts, first
 
 _PAIR_OR_NUMBER = re.compile(r"[-+]?(\d[\d ]*,\d+|\d{1,3}\.\d{3},\d+|\d{1,3},\d{3}\.\d+)")
 _NUMBER_WITH_COMMA = re.compile(r"[-+]?(\d[\d. ]*,0\d[\d.]*|\d{1,3}(,\d{3}){2,}(\.\d+)?)")
-_BETWEEN = re.compile("[,;|\uff0c\uff1b]")
-_BRACKETS = ("()", "[]", "{}")
+_BETWEEN = [re.compile(mark) for mark in ("[;\uff1b]", r"\|", r"[,\uff0c]\s", "[,\uff0c]")]
+_BETWEEN_IN_BRACKETS = [*_BETWEEN, re.compile("\t")]
+_IN_BRACKETS = re.compile(r"[(\uff08].*[)\uff09]|\[.*\]|\{.*\}", re.DOTALL)
 
-Parts = dict[str, tuple[str, ...]]
+Parts = dict[str, list[str]]
 
 
-def payoffs(texts: list[str], where: Place, hints: Hints, separator: str) -> NDArray[Any]:
+def payoffs(cells: Texts, where: Place, hints: Hints, separator: str) -> NDArray[Any]:
     """The numbers in each cell: two in every one, or one."""
-    parts = _pairs(texts, where, hints, separator)
-    if not parts:
-        return numerals.parse(texts, where, hints.mark).reshape(-1, 1)
-    halves = list(chain.from_iterable(map(parts.__getitem__, texts)))
+    plain = decimals.floats(cells, hints.mark or ".", exact=True)
+    if not hints.pairs and not np.isnan(plain).any():
+        return plain.reshape(-1, 1)
+    examples, codes = cells.patterns()
+
+    def at(example: str) -> str:
+        return where(first(codes == examples.index(example)))
+
+    if not (parts := _pairs(examples, at, hints, separator)):
+        return numerals.parse(cells, where, hints.mark).reshape(-1, 1)
+    spans = np.array([_spans(cell, *halves) for cell, halves in parts.items()])
+    halves = cells[:, None].cut(spans.take(codes, axis=0))
     return numerals.parse(
         halves, lambda index: f"{where(index // 2)} has a payoff that", hints.mark
     ).reshape(-1, 2)
 
 
-def _pairs(texts: list[str], where: Place, hints: Hints, separator: str) -> Parts:
-    """The halves of each distinct cell, if the cells are pairs."""
+def _spans(cell: str, mine: str, theirs: str) -> list[int]:
+    """Of the halves of a pair, within its cell."""
+    whole, left, right = cell.encode(), mine.encode(), theirs.encode()
+    start, other = whole.index(left), whole.rindex(right)
+    return [start << SHIFT | start + len(left), other << SHIFT | other + len(right)]
+
+
+def _pairs(cells: list[str], at: Callable[[str], str], hints: Hints, separator: str) -> Parts:
+    """The halves of each cell, if the cells are pairs."""
     if hints.pairs is False:
         return {}
-    if hints.pairs and all(text.count("/") == 1 and not _BETWEEN.search(text) for text in texts):
-        return {text: tuple(map(str.strip, text.strip("()").split("/"))) for text in texts}
-    if not _BETWEEN.search("".join(texts)):
-        return {}
-    parts = {text: _parts(text) for text in dict.fromkeys(texts)}
+    parts = {cell: _parts(cell) for cell in cells}
+    if hints.pairs and all(len(parts[cell]) == 1 == cell.count("/") for cell in cells):
+        return {cell: list(map(str.strip, cell.strip("()").split("/"))) for cell in cells}
     if hints.pairs and all(len(halves) == 2 for halves in parts.values()):
         return parts
-    holds = _holds_pairs(parts, lambda text: where(texts.index(text)), hints.mark, separator)
-    return parts if holds else {}
+    return parts if _holds_pairs(parts, at, hints.mark, separator) else {}
 
 
-def _parts(cell: str) -> tuple[str, ...]:
+def _parts(cell: str) -> list[str]:
     """A cell cut at the likeliest mark between two payoffs."""
-    tidy = _tidy(cell)
-    if tidy[:1] + tidy[-1:] in _BRACKETS:
-        tidy = tidy[1:-1]
-    elif _NUMBER_WITH_COMMA.fullmatch(tidy):
-        return (cell,)
-    for between in (";", "|", ", ", ","):
-        if between in tidy:
-            return tuple(map(str.strip, tidy.split(between)))
-    return (cell,)
+    inside = _IN_BRACKETS.fullmatch(cell)
+    if not inside and _NUMBER_WITH_COMMA.fullmatch(_tidy(cell)):
+        return [cell]
+    text = cell[1:-1] if inside else cell
+    for between in _BETWEEN_IN_BRACKETS if inside else _BETWEEN:
+        if len(parts := between.split(text, maxsplit=2)) > 1:
+            return list(map(str.strip, parts))
+    return [cell]
 
 
 def _holds_pairs(parts: Parts, at: Callable[[str], str], mark: str | None, separator: str) -> bool:
@@ -101,7 +115,7 @@ def _tidy(cell: str) -> str:
 
 
 def _not_a_pair(cell: str, where: str, pair: str) -> InputError:
-    numerals.parse([cell], lambda _: where, ",")  # raises a better error if it is no number either
+    numerals.parse(Texts.of([cell]), lambda _: where, ",")  # a better error, if it is no number
     return InputError(
         f"{where} is the one number {cell}, but other cells hold pairs, such as {pair[:60]}. "
         "A spreadsheet can turn a pair into a number: format the cells as text and retype them."

@@ -12,16 +12,14 @@ from gtsolve.errors import InputError
 from gtsolve.formats.grid_outline import Outline, counts_up
 from gtsolve.formats.readers import option
 from gtsolve.formats.sheet import is_pair, is_payoff, place
-
-Cells = NDArray[Any]
-"""The text of the payoffs, by row and column."""
+from gtsolve.formats.texts import Texts, first
 
 _SLASHED = re.compile(r"-?\d+ ?/ ?(-?\d+)")
 _MARGIN = re.compile(r"(?:grand |row |col\w*\.? )?(total|sum|min|max)(?:imum|ima)?[s.:]*")
 _SUMMARIES: dict[str, Any] = {"total": np.sum, "sum": np.sum, "min": np.min, "max": np.max}
 
 
-def refuse_unclear_labels(found: Outline, cells: Cells, columns: list[int]) -> None:
+def refuse_unclear_labels(found: Outline, cells: Texts, columns: list[int]) -> None:
     """Numbers that stand where labels could, and labels that could be payoffs."""
     header, has_row_labels = found.header, found.has_row_labels
     top = found.body[0]
@@ -34,14 +32,14 @@ def refuse_unclear_labels(found: Outline, cells: Cells, columns: list[int]) -> N
                 f"{place(top.number, top.start)} is {corner[:60]!r}, not a number. If that row and "
                 f"that column hold labels, empty the cell or give {option('labels', 'both')}."
             )
-        if _may_number_the_columns(cells):
+        if _may_be_numbering(cells[0], len(cells)):
             raise _either(f"{where} starts a row that counts up", found, columns=True)
     if not has_row_labels:
-        if _may_number_the_columns(cells.T):
+        if _may_be_numbering(cells[:, 0], len(columns)):
             raise _either(f"{where} starts a column that counts up", found, rows=True)
     elif header is not None and header.start > top.start:
-        first_column = {row.filled[0] for row in found.body}
-        all_pairs = all(map(is_pair, [*header.filled, *first_column, cells[0, 0]]))
+        first_column = set(found.body.cells(found.body.starts).tolist())
+        all_pairs = all(map(is_pair, [*header.filled, *first_column, cells.item(0)]))
         if all_pairs and first_column.isdisjoint(header.filled):
             raise InputError(
                 f"{place(header.number, top.start)} is empty, but needs a payoff. If the pairs in "
@@ -52,7 +50,9 @@ def refuse_unclear_labels(found: Outline, cells: Cells, columns: list[int]) -> N
 def refuse_long_table(found: Outline) -> None:
     """A line for each profile of actions, under headings that are not `a_` and `u_`."""
     players, odd = divmod(len(found.header.filled) if found.header else 0, 2)
-    if odd or players < 2 or any(len(row.filled) != 2 * players for row in found.body):
+    if odd or players < 2 or len(found.body) < 2**players:
+        return
+    if any(len(row.filled) != 2 * players for row in found.body):
         return
     profiles = {tuple(row.filled[:players]) for row in found.body}
     counts = [len(set(actions)) for actions in zip(*profiles)]
@@ -68,11 +68,10 @@ def _names_players(found: Outline) -> bool:
     return "/" in found.body[0].filled[0] and "/" not in found.body[1].filled[0]
 
 
-def _may_number_the_columns(cells: Cells) -> bool:
-    """pandas counts from 0. Games do start 1, 2, 3, so that counts only above a square table."""
-    height, width = cells.shape
-    is_suspect = cells[0, 0] == "0" or (height == width + 1 and width > 2)
-    return height > 2 and is_suspect and counts_up(cells[0].tolist())
+def _may_be_numbering(edge: Texts, depth: int) -> bool:
+    """pandas counts from 0. Games do start 1, 2, 3, so that counts only beside a square table."""
+    is_suspect = edge.item(0) == "0" or (depth == len(edge) + 1 and len(edge) > 2)
+    return depth > 2 and is_suspect and counts_up(edge.tolist())
 
 
 def _either(fact: str, found: Outline, rows: bool = False, columns: bool = False) -> InputError:
@@ -89,18 +88,20 @@ def _labels_option(rows: bool, columns: bool) -> str:
     return option("labels", (("neither", "columns"), ("rows", "both"))[rows][columns])
 
 
-def refuse_unclear_pairs(found: Outline, cells: Cells, columns: list[int]) -> None:
+def refuse_unclear_pairs(found: Outline, cells: Texts, columns: list[int]) -> None:
     """Other ways to write two players' payoffs, which would pass for a zero-sum game."""
-    numbers = [row.number for row in found.body]
-    if all(map(_SLASHED.fullmatch, cells.flat)):
-        for (row, column), cell in np.ndenumerate(cells):
+    numbers = found.body.numbers.tolist()
+    if _SLASHED.fullmatch(cells.item(0)) and all(map(_SLASHED.fullmatch, cells.patterns()[0])):
+        spellings, codes = cells.distinct()
+        for code, cell in enumerate(spellings):
             if re.search(r"/ ?(-\d+|0|1)$", cell):
+                down, across = divmod(first(codes == code), len(columns))
                 raise InputError(
-                    f"{place(numbers[row], columns[column])} is {cell!r}, and every cell could be "
+                    f"{place(numbers[down], columns[across])} is {cell!r}, and every cell could be "
                     f"a pair or a fraction. Give {option('pairs', True)} for pairs, or "
                     f"{option('pairs', False)} for a zero-sum game."
                 )
-    if is_pair(cells[0, 0]) or found.header is not None:
+    if is_pair(cells.item(0)) or found.header is not None:
         return
     otherwise = f", or give {option('pairs', False)} for one zero-sum game"
     if row := _second_half(numbers):
@@ -118,10 +119,10 @@ def _second_half(positions: list[int]) -> int | None:
 
 def refuse_repeated_header(found: Outline) -> None:
     if found.header is not None and not found.header.payoffs:
-        names = found.header.filled
-        for row in found.body:
-            if len(names) > 1 and row.filled[-2:] == names[-2:]:
-                raise _second_table(place(row.number, row.start))
+        names, body = found.header.filled, found.body
+        for index, last in enumerate(body.cells(body.widths - 1).tolist()):
+            if len(names) > 1 and last == names[-1] and body[index].filled[-2:] == names[-2:]:
+                raise _second_table(place(body[index].number, body[index].start))
 
 
 def _second_table(where: str, otherwise: str = "") -> InputError:

@@ -10,6 +10,7 @@ from gtsolve.formats.readers import Sides
 from gtsolve.formats.sheet import (
     SEARCHED_ROWS,
     Row,
+    Rows,
     Sheet,
     is_pair,
     is_payoff,
@@ -24,7 +25,7 @@ class Outline(NamedTuple):
     title: str
     players: list[str] | None
     header: Row | None
-    body: list[Row]
+    body: Rows
     has_row_labels: bool
 
 
@@ -39,7 +40,7 @@ def outline(sheet: Sheet, sides: Sides) -> Outline:
         header, first = rows[first], first + 1
     elif sides in ("rows", "neither") and header is not None:
         first, header = first - bool(header.payoffs), None
-    body, above = rows[first:], rows[: first - (header is not None)]
+    body, above = rows.part(first), rows.part(0, first - (header is not None))
     has_row_labels = sides in ("both", "rows") if sides else _has_row_labels(header, body)
     if header is not None and has_row_labels:
         players = _named_in_corner(header, body, above) or players or owners
@@ -53,10 +54,10 @@ def counts_up(cells: Sequence[str]) -> bool:
     return len(cells) > 1 and all(cell == str(number) for number, cell in enumerate(cells, first))
 
 
-def _first_with_payoffs(rows: list[Row]) -> int:
+def _first_with_payoffs(rows: Rows) -> int:
     """One number does not make a row of payoffs, as in "Version, 2", unless the last has one."""
     for least in (min(2, max(1, rows[-1].payoffs)), 1):
-        for index, row in enumerate(rows[:SEARCHED_ROWS]):
+        for index, row in enumerate(rows.part(0, SEARCHED_ROWS)):
             if row.payoffs >= least:
                 return index
     advice = "A game needs a grid of payoffs, or columns named a_<player> and u_<player>."
@@ -71,37 +72,35 @@ def _first_with_payoffs(rows: list[Row]) -> int:
     )
 
 
-def _without_player_names(rows: list[Row], first: int) -> tuple[list[Row], list[str] | None]:
+def _without_player_names(rows: Rows, first: int) -> tuple[Rows, list[str] | None]:
     """Textbooks name one player left of the row labels, and the other above the column labels."""
-    left = min(row.start for row in rows[first:])
-    named = [index for index in range(first, len(rows)) if rows[index].start == left]
-    indented = [row for row in rows[: first + 1] if row.start >= left + 2]
-    name, *rest = rows[named[0]].cells[left:]
-    if is_payoff(name) or any(rows[index].cells[left] != name for index in named):
+    body = rows.part(first)
+    left = int(body.starts.min())
+    indented = [row for row in rows.part(0, first + 1) if row.start >= left + 2]
+    if not indented or len(indented[-1].filled) < 2:
         return rows, None
-    if not indented or len(indented[-1].filled) < 2 or len(rest) < 2 or not rest[0]:
+    name, *rest = body[int(body.starts.argmin())].cells[left:]
+    if is_payoff(name) or len(rest) < 2 or not rest[0]:
         return rows, None
-    rows = rows.copy()
-    for index in named:
-        rows[index] = Row(
-            rows[index].number, ("",) * (left + 1) + (*rows[index].cells[left + 1 :],)
-        )
+    if any(row.cells[left] not in ("", name) for row in body):
+        return rows, None
+    above = rows.part(0, first)
     top = indented[-1].number
-    others = {
-        cell for row in rows[:first] if row.number == top - 1 for cell in row.cells[left + 2 :]
-    }
-    return rows, _two([name, *others - {""}])
+    others = {cell for row in above if row.number == top - 1 for cell in row.cells[left + 2 :]}
+    records = [(row.number, row.cells) for row in above]
+    records += [(row.number, [""] * (left + 1) + row.cells[left + 1 :]) for row in body]
+    return Rows.of(records), _two([name, *others - {""}])
 
 
-def _without_owners(rows: list[Row], first: int) -> tuple[list[Row], int, list[str] | None]:
+def _without_owners(rows: Rows, first: int) -> tuple[Rows, int, list[str] | None]:
     """Where each pair fills two columns, a second header may say whose payoff each column has."""
     owners = rows[first - 1].filled if first > 1 else []
     if len(owners) > 2 and _two(owners[:2]) and owners == owners[:2] * (len(owners) // 2):
-        return [*rows[: first - 1], *rows[first:]], first - 1, owners[:2]
+        return rows.without(first - 1), first - 1, owners[:2]
     return rows, first, None
 
 
-def _named_in_corner(header: Row, body: list[Row], above: list[Row]) -> list[str] | None:
+def _named_in_corner(header: Row, body: Rows, above: Rows) -> list[str] | None:
     """The corner may name both players, or one if the other stands above the column labels."""
     corner = header.filled[0]
     if "\\" in corner:
@@ -118,15 +117,15 @@ def _two(names: list[str]) -> list[str] | None:
     return names if len(names) == 2 == len(set(names) - {""}) else None
 
 
-def _split(rows: list[Row], first: int) -> tuple[Row | None, int]:
+def _split(rows: Rows, first: int) -> tuple[Row | None, int]:
     """The row of column labels, if there is one, and the index of the first row of payoffs."""
-    for index, row in enumerate(rows[: min(first + 1, len(rows) - 1)]):
+    for index, row in enumerate(rows.part(0, min(first + 1, len(rows) - 1))):
         under_labels = index > 0 and rows[index - 1].start > row.start and index == first
         if "\\" in row.filled[0] and len(row.filled) > 1 and not under_labels:
             return row, index + 1
     if _holds_numeric_labels(rows, first):
         return rows[first], first + 1
-    left = min(row.start for row in rows[first:])
+    left = int(rows.starts[first:].min())
     while first and _is_damaged_row(rows, first - 1, left):
         first -= 1
     if not first:
@@ -140,7 +139,7 @@ def _split(rows: list[Row], first: int) -> tuple[Row | None, int]:
     return (None if is_title else above), first
 
 
-def _holds_numeric_labels(rows: list[Row], index: int) -> bool:
+def _holds_numeric_labels(rows: Rows, index: int) -> bool:
     """Whether the first row with numbers has them as labels, which its corner shows."""
     if index + 1 == len(rows):
         return False
@@ -155,7 +154,7 @@ def _holds_numeric_labels(rows: list[Row], index: int) -> bool:
     lacks_corner = len(row.filled) + 1 == len(below.filled)
     if is_payoff(corner) and not lacks_corner:
         return False
-    firsts = [each.filled[0] for each in rows[index + 1 :]]
+    firsts = rows.cells(rows.starts)[index + 1 :].tolist()
     return _match(row.filled if lacks_corner else others, firsts)
 
 
@@ -175,7 +174,7 @@ def _is_surely_pair(cell: str) -> bool:
     return is_pair(cell) and not re.fullmatch(r"-?[\d. ]+,\d+", cell)
 
 
-def _is_damaged_row(rows: list[Row], index: int, left: int) -> bool:
+def _is_damaged_row(rows: Rows, index: int, left: int) -> bool:
     """Whether a row that lacks payoffs belongs to the grid, and so must not pass for a title."""
     row, below = rows[index], rows[index + 1]
     if row.start > left:
@@ -198,9 +197,9 @@ def _is_corner(header: Row) -> bool:
     return names_players or all(map(is_payoff, others))
 
 
-def _has_row_labels(header: Row | None, body: list[Row]) -> bool:
-    left = min(row.start for row in body)
-    firsts = [row.cells[left] for row in body]
+def _has_row_labels(header: Row | None, body: Rows) -> bool:
+    left = int(body.starts.min())
+    firsts = body.cells(left).tolist()
     if header is not None:
         corner = header.filled[0]
         if header.start > left or "\\" in corner or _is_corner(header):
@@ -215,4 +214,5 @@ def _has_row_labels(header: Row | None, body: list[Row]) -> bool:
         return False
     if not any(map(is_payoff, firsts)):
         return not all(map(numerals.DATE.fullmatch, firsts))
-    return not any(map(is_pair, firsts)) and all(_is_surely_pair(row.cells[-1]) for row in body)
+    lasts = body.cells(body.widths - 1).tolist()
+    return all(map(_is_surely_pair, lasts)) and not any(map(is_pair, firsts))

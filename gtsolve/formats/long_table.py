@@ -1,27 +1,24 @@
 """A stage game with any number of players, as a row for each action profile."""
 
-from collections.abc import Iterator, Sequence
-from itertools import product
-
 import numpy as np
 
-from gtsolve.formats import labels
-from gtsolve.formats.numerals import spell_payoffs
-from gtsolve.formats.sheet import Number
+from gtsolve.formats import labels, numerals
+from gtsolve.formats.pages import Column, Page
 from gtsolve.formats.table import Table, player_columns, profiles
 from gtsolve.games import StageGame
 
 
 def game(table: Table, mark: str | None) -> StageGame:
-    payoffs = table.numbers(table.payoff_columns, mark, exact=True)
-    actions, _, order = profiles(table, np.zeros(len(payoffs), np.int64))
-    payoffs = payoffs[order].T.reshape(len(actions), *map(len, actions))
+    numbers = table.numbers(table.payoff_columns, mark, exact=True)
+    actions, _, cells = profiles(table, np.zeros(len(numbers), np.int64))
+    payoffs = np.empty_like(numbers)
+    payoffs[cells] = numbers
+    payoffs = payoffs.T.reshape(len(actions), *map(len, actions))
     return StageGame(payoffs, players=table.players, actions=actions, title=table.title)
 
 
-def rows(game: StageGame) -> Iterator[Sequence[str]]:
-    yield player_columns(game.players, "a", "u")
+def page(game: StageGame) -> Page:
     actions = labels.spelled_actions(game.players, game.actions)
-    payoffs = spell_payoffs(game).reshape(game.n_players, -1).tolist()
-    for profile, paid in zip(product(*actions), zip(*payoffs)):
-        yield [*profile, *map(Number, paid)]
+    played = np.indices(game.shape).reshape(game.n_players, -1)
+    paid = Column.of_numbers(numerals.payoffs_of(game).reshape(game.n_players, -1).T)
+    return [player_columns(game.players, "a", "u")], [*map(Column, actions, played), paid]

@@ -5,8 +5,7 @@ decimal is what was written, and as a Fraction otherwise.
 """
 
 import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -15,9 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gtsolve.errors import InputError
+from gtsolve.formats import decimals
 from gtsolve.formats.readers import option
+from gtsolve.formats.texts import Texts, first
 from gtsolve.games import StageGame
 from gtsolve.games.inputs import LARGEST
+from gtsolve.native import Ints
 
 MAX_DIGITS = 1000
 """The most characters in a number, and the largest exponent."""
@@ -37,8 +39,7 @@ DATE_ADVICE = (
 )
 FORMULA_ADVICE = "The formula has no stored result: open the file in a spreadsheet and save it."
 
-_FLOAT_DIGITS = 15  # every decimal of so many digits is the shortest for its float
-_SMALLEST = 1e-300  # further down, floats lose digits
+_BOUND = int(LARGEST + LARGEST / 2**52)
 _DECIMAL = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE]([-+]?\d+))?")
 _RATIO = re.compile(r"([-+]?\d+) ?/ ?(\d+)")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([ ,.])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d*)?")
@@ -48,34 +49,29 @@ Place = Callable[[int], str]
 """Names where the text with a given index stands in the file."""
 
 
-def parse(
-    texts: Sequence[str], place: Place, mark: str | None = None, exact: bool = True
-) -> NDArray[Any]:
-    """The numbers in `texts`: floats, with Fractions where `exact` needs them.
+def parse(texts: Texts, place: Place, mark: str | None = None, exact: bool = True) -> NDArray[Any]:
+    """The numbers in `texts`, in a flat array: floats, with Fractions where `exact` needs them.
 
     `mark` is the decimal mark, which only numbers such as 1,234 need. By default the other
     numbers must show it.
     """
-    values = np.full(len(texts), np.nan)
-    if mark != ",":
-        with suppress(ValueError):
-            values = np.fromiter(map(float, texts), float, len(texts))
-    lengths = np.fromiter(map(len, texts), int, len(texts))
-    sizes = np.abs(values)
-    doubtful = ~(sizes < LARGEST)
-    if exact:
-        doubtful |= (lengths > _FLOAT_DIGITS) | ((sizes < _SMALLEST) & (lengths >= len("1e-300")))
-    indices = np.flatnonzero(doubtful).tolist()
-    found: dict[str, Any] = dict.fromkeys(texts[index] for index in indices)
-    marks = {mark} if mark else _marks_shown(list(found))
-    for text in found:
+    values: NDArray[Any] = decimals.floats(texts, mark or ".", exact)
+    if not np.isnan(values).any():
+        return values
+    marks = {mark} if mark else _marks_shown(texts.patterns()[0])
+    if not mark and marks != {"."}:
+        values = decimals.floats(texts, ",", exact) if marks == {","} else values * np.nan
+    others = np.flatnonzero(np.isnan(values))
+    spellings, codes = texts.ravel()[others].distinct()
+    found: list[float | Fraction] = []
+    for text in spellings:
         try:
-            found[text] = _number(text, marks, declared=mark is not None)
+            found.append(_number(text, marks, declared=mark is not None))
         except ValueError as error:
-            raise InputError(f"{place(texts.index(text))} {error}") from None
-    if exact and any(type(value) is Fraction for value in found.values()):
+            raise InputError(f"{place(int(others[first(codes == len(found))]))} {error}") from None
+    if exact and Fraction in map(type, found):
         values = values.astype(object)
-    values[indices] = [found[texts[index]] for index in indices]
+    values[others] = np.fromiter(found, values.dtype)[codes]
     return values
 
 
@@ -96,7 +92,7 @@ def _ungrouped(text: str) -> str:
 def _number(text: str, marks: set[str], declared: bool) -> float | Fraction:
     if len(text) > MAX_DIGITS:
         raise ValueError(f"has {len(text):,} characters; a number may have {MAX_DIGITS:,}.")
-    if marks == {"."} and (value := _printed_float(text)) is not None:
+    if marks == {"."} and "/" not in text and (value := _printed_float(text)) is not None:
         return value
     tidy = text.translate(TYPOGRAPHY).strip().removesuffix("*")  # the mark of a best response
     digits = _with_point(tidy.removesuffix("%").rstrip(), marks, declared)
@@ -110,7 +106,7 @@ def _number(text: str, marks: set[str], declared: bool) -> float | Fraction:
         number = Fraction(Decimal(digits))
     else:
         raise ValueError(_complaint(text))
-    if abs(number.numerator) > int(LARGEST + LARGEST / 2**52) * number.denominator:
+    if abs(number.numerator) > _BOUND * number.denominator:
         raise ValueError(f"is {text!r}, which is beyond ±{LARGEST:g}.")
     return _simplest(number / 100 if tidy.endswith("%") else number)
 
@@ -171,7 +167,14 @@ def spell(number: float | Fraction) -> str:
     return str(number)
 
 
-def spell_payoffs(game: StageGame) -> NDArray[np.object_]:
-    # Going through Fractions takes ten times as long, and a game that was given floats needs none.
-    payoffs = game.payoffs if game.given is game.payoffs else game.exact
-    return np.asarray(np.frompyfunc(spell, 1, 1)(payoffs))
+def spell_all(numbers: NDArray[Any]) -> tuple[list[str], Ints]:
+    """Some spellings, and which of them each number has."""
+    if numbers.dtype == object:
+        return list(map(spell, numbers.flat)), np.arange(numbers.size).reshape(numbers.shape)
+    distinct, codes = np.unique(numbers, return_inverse=True)
+    return list(map(spell, distinct.tolist())), codes.reshape(numbers.shape)
+
+
+def payoffs_of(game: StageGame) -> NDArray[Any]:
+    """Floats if they are exact, as Fractions take ten times as long to spell."""
+    return game.payoffs if game.given is game.payoffs else game.exact

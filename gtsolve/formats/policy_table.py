@@ -1,62 +1,50 @@
 """A policy as a labelled table."""
 
-from collections.abc import Iterator, Sequence
-from itertools import product
+from math import prod
 
 import numpy as np
 
 from gtsolve.errors import InputError
 from gtsolve.formats import labels
-from gtsolve.formats.numerals import spell
-from gtsolve.formats.sheet import Number
-from gtsolve.formats.table import player_columns
-from gtsolve.games import Policy, StageGame, StochasticGame, as_stochastic
-from gtsolve.native import Floats
+from gtsolve.formats.pages import Column, Page
+from gtsolve.formats.readers import Game
+from gtsolve.formats.table import player_columns, profile_columns
+from gtsolve.games import Policy, as_stochastic
+from gtsolve.native import Bools
 
 
-def rows(policy: Policy, game: StageGame | StochasticGame | None) -> Iterator[Sequence[str]]:
+def page(policy: Policy, game: Game | None) -> Page:
     """A row for each state, and for each step if the policy depends on time."""
     if game is not None:
         policy = Policy.of(game, policy)
+    states = labels.spelled(policy.states, "states")
+    actions = labels.spelled_actions(policy.players, policy.actions)
     if policy.joint is None:
-        names = labels.spelled_actions(policy.players, policy.actions)
         players = labels.spelled(policy.players, "players")
-        header = [f"{player}: {action}" for player, each in zip(players, names) for action in each]
-        chances = np.concatenate(policy.strategies, axis=-1)
+        header = [f"{name}: {action}" for name, each in zip(players, actions) for action in each]
+        keys = [Column(states, np.arange(len(states)))]
+        chances = np.concatenate(policy.strategies, axis=-1).reshape(-1, len(header))
     else:
         header = [*player_columns(policy.players, "a"), "probability"]
-        chances = policy.joint
-    yield ["step", "state", *header] if policy.horizon else ["state", *header]
-    states = labels.spelled(policy.states, "states")
-    for step, now in enumerate(chances if policy.horizon else [chances]):
-        when = [Number(step)] if policy.horizon else []
-        if policy.joint is None:
-            lines = ([state, *_numbers(each)] for state, each in zip(states, now))
-        else:
-            cells = zip(_cells(policy, game, states), _numbers(now))
-            lines = ([*cell, chance] for cell, chance in cells if chance != "0")
-        yield from (when + line for line in lines)
+        keys = profile_columns(states, actions, _legal(policy, game, policy.joint.shape[-1]))
+        chances = policy.joint.reshape(-1, 1)
+    played = np.flatnonzero(chances.any(axis=1))
+    steps, rows = np.divmod(played, len(keys[0].codes))
+    body = [
+        *(Column(cells, codes[rows]) for cells, codes in keys),
+        Column.of_numbers(chances[played]),
+    ]
+    if policy.horizon:
+        return [["step", "state", *header]], [Column.of_numbers(steps.astype(float)), *body]
+    return [["state", *header]], body
 
 
-def _numbers(chances: Floats) -> list[str]:
-    return [Number(spell(chance)) for chance in chances.tolist()]
-
-
-def _cells(
-    policy: Policy, game: StageGame | StochasticGame | None, states: list[str]
-) -> Iterator[tuple[str, ...]]:
-    """The state and the joint action of each entry of a joint distribution."""
-    actions = labels.spelled_actions(policy.players, policy.actions)
-    if game is None:
-        size = len(states) * np.prod(list(map(len, actions)))
-        if policy.joint is not None and policy.joint.shape[-1] != size:
-            raise InputError(
-                "The legal actions of this correlated policy differ by state. "
-                "Pass its game too: write(policy, path, game=game)."
-            )
-        yield from product(states, *actions)
-        return
-    legal = as_stochastic(game).legal
-    for index, state in enumerate(states):
-        choices = (np.array(names, object)[mask[index]] for names, mask in zip(actions, legal))
-        yield from product([state], *choices)
+def _legal(policy: Policy, game: Game | None, cells: int) -> list[Bools]:
+    if game is not None:
+        return list(as_stochastic(game).legal)
+    if cells != len(policy.states) * prod(map(len, policy.actions)):
+        raise InputError(
+            "The legal actions of this correlated policy differ by state. "
+            "Pass its game too: write(policy, path, game=game)."
+        )
+    return [np.ones((len(policy.states), len(each)), bool) for each in policy.actions]

@@ -136,7 +136,7 @@ def read_nfg(path: Path, /, *, encoding: str | None = None) -> Game:
     """Gambit's format for games in normal form, with payoffs or with outcomes."""
     from gtsolve.formats import nfg, source
 
-    return nfg.parse(source.text(path, encoding))
+    return nfg.parse(source.utf8(path, encoding))
 
 
 @hookimpl

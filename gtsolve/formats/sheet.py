@@ -1,20 +1,24 @@
 """The cells of a CSV file or a worksheet, as text that remembers where it stood."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import lru_cache, partial
+from itertools import islice
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from gtsolve.errors import InputError
 from gtsolve.formats.numerals import MAX_DIGITS, TYPOGRAPHY
+from gtsolve.formats.texts import Texts
 from gtsolve.limits import require_memory
+from gtsolve.native import IntMatrix, Ints
 
 MAX_CELLS = 50_000_000
 SEARCHED_ROWS = 100
 """How far down a header may be."""
+ROW_FIELDS = 4
 
 # Python before 3.11.5 mismatches a possessive repeat of a group, so `(?>...)` stands for it.
 _DIGITS = r"(?:\d++(?>(?:[.,]\d++|\.| \d{3}(?!\d))*)|\.\d++)"
@@ -32,51 +36,107 @@ class Row(NamedTuple):
     """A row that is not empty. Its cells are stripped, and its last cell is not empty."""
 
     number: int
-    cells: Sequence[str]
+    cells: list[str]
+    filled: list[str]
 
-    @property
-    def filled(self) -> list[str]:
-        return [cell for cell in self.cells if cell]
+    @classmethod
+    def of(cls, number: int, cells: list[str]) -> Self:
+        return cls(number, cells, list(filter(None, cells)))
 
     @property
     def start(self) -> int:
-        return next(column for column, cell in enumerate(self.cells) if cell)
+        return self.cells.index(self.filled[0])
 
     @property
     def payoffs(self) -> int:
-        """How many cells look like payoffs."""
-        return sum(map(is_payoff, self.filled))
+        """How many cells look like payoffs, where 2 stands for any more."""
+        return len(list(islice(filter(is_payoff, self.filled), 2)))
 
     @property
     def is_prose(self) -> bool:
         return bool(_PROSE.match(self.filled[0])) and "\n" not in self.filled[0]
 
 
+class Rows:
+    """The rows that are not empty. Each becomes a `Row` only when it is looked at.
+
+    For each row, `table` holds its number in a spreadsheet, the index in `texts` of its first cell,
+    the column of its first filled cell, and its width.
+    """
+
+    def __init__(
+        self, texts: Texts, table: IntMatrix, row: Callable[..., Row] | None = None
+    ) -> None:
+        self._texts, self._table = texts, table
+        self._row = row or lru_cache(SEARCHED_ROWS)(partial(_row, texts))
+        self.numbers, self._offsets, self.starts, self.widths = table.T
+
+    @classmethod
+    def of(cls, records: Iterable[tuple[int, Sequence[str]]]) -> Self:
+        """From each row's number and cells."""
+        cells, table = list[str](), list[int]()
+        for number, record in records:
+            stripped = list(map(str.strip, record))
+            if filled := [column for column, cell in enumerate(stripped) if cell]:
+                table += number, len(cells), filled[0], filled[-1] + 1
+                cells += stripped[: filled[-1] + 1]
+                require_size(len(cells))
+        return cls(Texts.of(cells), np.array(table, np.int64).reshape(-1, ROW_FIELDS))
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def __getitem__(self, index: int) -> Row:
+        return self._row(*self._table[index].tolist())
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(self.__getitem__, range(len(self)))
+
+    def part(self, start: int, stop: int | None = None) -> "Rows":
+        return Rows(self._texts, self._table[start:stop], self._row)
+
+    def without(self, index: int) -> "Rows":
+        return Rows(self._texts, np.delete(self._table, index, axis=0), self._row)
+
+    def cells(self, columns: int | Ints) -> Texts:
+        """One cell of each row, which must reach so far."""
+        return self._texts[self._offsets + columns]
+
+    def count_initials(self, initials: bytes) -> Ints:
+        """How many cells of each row start with one of these. No row may have been left out."""
+        wanted = np.zeros(256, bool)
+        wanted[list(initials)] = True
+        cells = self._texts[: self._offsets[-1] + self.widths[-1]]
+        return np.add.reduceat(wanted.take(cells.initials), self._offsets, dtype=np.int64)
+
+    def rectangle(self, width: int) -> Texts:
+        """The cells of rows that are at most so wide, with short rows padded."""
+        size, spans = len(self) * width, self._texts.spans
+        require_size(size)
+        if self._offsets[-1] + self.widths[-1] - self._offsets[0] == size == self.widths.sum():
+            return Texts(self._texts.data, spans[self._offsets[0] :][:size].reshape(-1, width))
+        require_memory(24 * size, f"A table of {len(self):,} by {width:,} cells")
+        columns = np.arange(width)
+        block = spans.take(self._offsets[:, None] + columns, mode="clip")
+        block *= columns < self.widths[:, None]
+        return Texts(self._texts.data, block)
+
+
+def _row(texts: Texts, number: int, offset: int, start: int, width: int) -> Row:
+    return Row.of(number, texts[offset : offset + width].tolist())
+
+
 @dataclass
 class Sheet:
-    rows: list[Row]
+    rows: Rows
     name: str
     """The title of a game that has none of its own."""
     separator: str = ""
 
-    def title(self, above: Sequence[Row]) -> str:
+    def title(self, above: Iterable[Row]) -> str:
         """The first of the rows above the table that is a line of text."""
         lines = (row.filled[0] for row in above if len(row.filled) == 1)
         return next((line.removeprefix("# ") for line in lines if line[0] != "`"), self.name)
-
-
-def rows_of(records: Iterable[Sequence[str]]) -> list[Row]:
-    """The rows that are not empty, numbered as a spreadsheet numbers them."""
-    rows, size = [], 0
-    for number, record in enumerate(records, 1):
-        if (size := size + len(record) + 1) > MAX_CELLS:
-            require_size(size)
-        cells = list(map(str.strip, record))
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
-            rows.append(Row(number, tuple(cells)))
-    return rows
 
 
 def require_size(cells: int) -> None:
@@ -84,25 +144,18 @@ def require_size(cells: int) -> None:
         raise InputError(f"The table has more than {MAX_CELLS:,} cells, which is the limit.")
 
 
-def rectangle(rows: Sequence[Row], width: int) -> NDArray[np.object_]:
-    """The cells of rows that are at most so wide, with short rows padded."""
-    require_size(len(rows) * width)
-    require_memory(24 * len(rows) * width, f"A table of {len(rows):,} by {width:,} cells")
-    padding = ("",) * width
-    cells = [cell for row in rows for cell in (*row.cells, *padding[len(row.cells) :])]
-    return np.array(cells, object).reshape(len(rows), width)
-
-
 def is_payoff(cell: str) -> bool:
     """Whether a cell looks like a number or a pair. It says nothing of their values."""
-    return len(cell) < 3 * MAX_DIGITS and bool(_PAYOFF.fullmatch(cell.translate(TYPOGRAPHY)))
+    if len(cell) >= 3 * MAX_DIGITS:
+        return False
+    return bool(_PAYOFF.fullmatch(cell) or _PAYOFF.fullmatch(cell.translate(TYPOGRAPHY)))
 
 
 def is_pair(cell: str) -> bool:
     return any(between in cell for between in ",;|") and is_payoff(cell)
 
 
-def without_notes(rows: list[Row]) -> list[Row]:
+def without_notes(rows: Rows) -> Rows:
     """The rows of a table, less the text below it.
 
     A last row that only lacks its payoffs is no note, so notes must read like prose or stand apart.
@@ -115,7 +168,7 @@ def without_notes(rows: list[Row]) -> list[Row]:
             break
         if announced or row.is_prose or (row.number > above.number + 1 and len(row.filled) == 1):
             end = index
-    return rows[:end]
+    return rows.part(0, end)
 
 
 def place(row: int, column: int) -> str:

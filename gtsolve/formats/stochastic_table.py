@@ -5,8 +5,6 @@ sGameSolver passes over.
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -14,10 +12,11 @@ import numpy as np
 from gtsolve.errors import InputError
 from gtsolve.formats import labels, transitions
 from gtsolve.formats.numerals import spell
+from gtsolve.formats.pages import Column, Page
 from gtsolve.formats.readers import Shortfall, option
 from gtsolve.formats.sheet import Number, require_size
-from gtsolve.formats.table import Table, player_columns, profiles
-from gtsolve.games import END, Dynamics, StochasticGame
+from gtsolve.formats.table import Table, player_columns, profile_columns, profiles
+from gtsolve.games import Dynamics, StochasticGame
 from gtsolve.games.dynamics import offsets
 from gtsolve.games.inputs import whole_number
 from gtsolve.native import Floats, Ints
@@ -44,12 +43,12 @@ def game(table: Table, mark: str | None, discount: Any, shortfall: Shortfall) ->
             f"player's discount in the u_ columns. {option('discount', 0.9)} can replace that row."
         )
     names, states = table.labels(state_column)
-    actions, legal, order = profiles(table, states)
+    actions, legal, cell_of_row = profiles(table, states)
     rows, after, chances = transitions.outcomes(table, names, shortfall)
     start = np.bincount(states, _sparse_column(table, "start"))
     if not start.any():
         _refuse_slips(table, names, states, after[after != states[rows]])
-    cells = np.argsort(order)[rows]
+    cells = cell_of_row[rows]
     by_cell = np.argsort(cells, kind="stable")
     outcomes = after[by_cell].astype(np.int32), chances[by_cell], rewards[rows[by_cell]]
     return StochasticGame(
@@ -67,13 +66,11 @@ def game(table: Table, mark: str | None, discount: Any, shortfall: Shortfall) ->
 
 
 def _delta_row(table: Table, column: int) -> int | None:
-    states = table.cells[:, column]
-    spellings = [state for state in set(states.tolist()) if state.casefold() == _DELTA]
-    found = [
-        row
-        for row in np.flatnonzero(np.isin(states, spellings)).tolist()
-        if states[row] == _DELTA or not any(table.cells[row, table.action_columns])
-    ]
+    names, codes = table.cells[:, column].distinct()
+    rows = np.flatnonzero(np.array([name.casefold() == _DELTA for name in names])[codes])
+    is_exact = np.array([name == _DELTA for name in names])[codes[rows]]
+    has_actions = table.cells[rows].columns(table.action_columns).filled.any(axis=1)
+    found = rows[is_exact | ~has_actions].tolist()
     if len(found) > 1:
         first, second = table.row_numbers[found[:2]]
         raise InputError(f"Row {second} repeats the delta row, row {first}.")
@@ -105,31 +102,26 @@ def _refuse_slips(table: Table, names: list[str], states: Ints, entered: Ints) -
             )
 
 
-def rows(game: StochasticGame) -> Iterator[Sequence[str]]:
+def page(game: StochasticGame) -> Page:
     states = _state_names(game)
     actions = labels.spelled_actions(game.players, game.actions)
-    header = ["state", *player_columns(game.players, "a", "u"), "to_state"]
-    extras = {"end": (game.dynamics.next_state == END).any(), "start": True}
-    extras |= {"terminal": game.terminal.any(), "horizon": game.horizon is not None}
-    kept = [name for name, needed in extras.items() if needed]
-    require_size((game.n_cells + 2) * (len(header + kept) + 1))
-
-    def line(state: str, profile: Sequence[str], paid: Any, to: str, **extra: Any) -> list[str]:
-        more = (Number(spell(float(extra[name]))) if extra.get(name) else "" for name in kept)
-        return [state, *profile, *(Number(spell(each)) for each in paid), to, *more]
-
-    yield header + kept
-    yield line(_DELTA, [""] * game.n_players, game.discounts.tolist(), "", horizon=game.horizon)
-    cells = zip(_expected_rewards(game.dynamics), transitions.spelled(game.dynamics, states))
-    for index, state in enumerate(states):
-        legal = [
-            [names[action] for action in np.flatnonzero(mask[index]).tolist()]
-            for names, mask in zip(actions, game.legal)
-        ]
-        once = {"start": game.start[index], "terminal": game.terminal[index]}
-        for profile, (paid, (to, end)) in zip(product(*legal), cells):
-            yield line(state, profile, paid.tolist(), to, end=end, **once)
-            once = {}
+    to_state, ends = transitions.spelled(game.dynamics, states)
+    start, terminal, unused = np.zeros((3, game.n_cells))
+    start[game.cell_start[:-1]], terminal[game.cell_start[:-1]] = game.start, game.terminal
+    extras = {"end": ends, "start": start, "terminal": terminal}
+    extras = {name: values for name, values in extras.items() if values.any()}
+    discounts = [Number(spell(each)) for each in game.discounts.tolist()]
+    delta = [_DELTA, *[""] * game.n_players, *discounts, "", *[""] * len(extras)]
+    if game.horizon is not None:
+        extras["horizon"] = unused
+        delta.append(Number(game.horizon))
+    require_size((game.n_cells + 2) * len(delta))
+    return [["state", *player_columns(game.players, "a", "u"), "to_state", *extras], delta], [
+        *profile_columns(states, actions, game.legal),
+        Column.of_numbers(_expected_rewards(game.dynamics)),
+        to_state,
+        *(Column.of_numbers(values, zero="") for values in extras.values()),
+    ]
 
 
 def _state_names(game: StochasticGame) -> list[str]:

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 
 from gtsolve.errors import InputError
 from gtsolve.formats import labels, numerals
-from gtsolve.formats.sheet import SEARCHED_ROWS, Row, Sheet, place, rectangle, without_notes
+from gtsolve.formats.pages import Column
+from gtsolve.formats.sheet import SEARCHED_ROWS, Row, Rows, Sheet, place, without_notes
+from gtsolve.formats.texts import Texts, first
 from gtsolve.games.dynamics import offsets
 from gtsolve.limits import require_memory
-from gtsolve.native import Ints
+from gtsolve.native import Bools, Ints
 
 MAX_PLAYERS = 30
 """NumPy can index arrays of little more than so many axes."""
@@ -27,48 +29,57 @@ def key(name: str) -> str:
     return re.sub(r"[\s_]+|(?<=^[au])(?=\d)", "_", name.casefold())
 
 
-def find_header(rows: Sequence[Row]) -> int | None:
+def find_header(rows: Rows) -> int | None:
     """The index of the row that names the columns, if this is such a table."""
-    for index, row in enumerate(rows[:SEARCHED_ROWS]):
-        if " \\ " in row.filled[0] and not _PLAYER_COLUMN.match(row.filled[0]):
-            if len(row.filled) > 1:
-                return None  # the corner of a grid
-            continue
-        names = {key(cell) for cell in row.filled if cell[0].isalpha()}
-        paired = any(name.startswith("a_") and f"u{name[1:]}" in names for name in names)
-        prefixes = {cell[:2].lower() for cell in row.filled}
-        if paired or {"a_", "u_"} <= prefixes or ("state" in names and prefixes & {"a_", "u_"}):
-            return index
+    if not (top := rows.part(0, SEARCHED_ROWS)):
+        return None
+    for index in np.flatnonzero(top.count_initials(b"aAuUsS") > 1).tolist():
+        if _is_header(top[index]):
+            corners = (row for row in top.part(0, index + 1) if _has_corner(row))
+            return None if any(len(row.filled) > 1 for row in corners) else index
     return None
+
+
+def _is_header(row: Row) -> bool:
+    names = {key(cell) for cell in row.filled if cell[0].isalpha()}
+    paired = any(name.startswith("a_") and f"u{name[1:]}" in names for name in names)
+    prefixes = {cell[:2].lower() for cell in row.filled} & {"a_", "u_"}
+    return paired or len(prefixes) + ("state" in names) > 1
+
+
+def _has_corner(row: Row) -> bool:
+    """Whether the row starts as a grid's does."""
+    return " \\ " in row.filled[0] and not _PLAYER_COLUMN.match(row.filled[0])
 
 
 class Table:
     """The cells under a header, by column."""
 
     def __init__(self, sheet: Sheet, header: int) -> None:
-        self.title = sheet.title(sheet.rows[:header])
-        self._header, *rows = without_notes(sheet.rows[header:])
+        self.title = sheet.title(sheet.rows.part(0, header))
+        self._header, rows = sheet.rows[header], without_notes(sheet.rows.part(header)).part(1)
         if not rows:
             raise InputError(f"There are no rows under the header in row {self._header.number}.")
         self.names = self._header.cells
         self._columns: dict[str, list[int]] = {}
         for column, name in enumerate(self.names):
             self._columns.setdefault(key(name), []).append(column)
-        width = len(self.names)
-        rows = [row if len(row.cells) <= width else self._narrowed(row) for row in rows]
-        self.cells = rectangle(rows, width)
-        self.row_numbers = np.array([row.number for row in rows])
+        if rows.widths.max() > len(self.names):
+            rows = Rows.of((row.number, self._narrowed(row)) for row in rows)
+        self.cells, self.row_numbers = rows.rectangle(len(self.names)), rows.numbers
         self.players, self.action_columns, self.payoff_columns = self._players()
 
-    def _narrowed(self, row: Row) -> Row:
-        """A row that is too long, if the cause is an unquoted list of next states."""
+    def _narrowed(self, row: Row) -> list[str]:
+        """A row's cells. It may be too long only by an unquoted list of next states."""
         last = len(self.names) - 1
+        if len(row.cells) <= len(self.names):
+            return row.cells
         if key(self.names[last]) != "to_state" or not all(":" in each for each in row.cells[last:]):
             raise InputError(
                 f"{place(row.number, len(row.cells) - 1)} is {row.cells[-1][:60]!r}, but that "
                 "column has no name. If a cell holds the separator, put it in quotes."
             )
-        return Row(row.number, (*row.cells[:last], ", ".join(row.cells[last:])))
+        return [*row.cells[:last], ", ".join(row.cells[last:])]
 
     def _players(self) -> tuple[list[str], list[int], list[int]]:
         matches = [match for match in map(_PLAYER_COLUMN.fullmatch, self.names) if match]
@@ -103,74 +114,74 @@ class Table:
         return f"Row {self.row_numbers[row]}, column {self.names[column]}"
 
     def drop(self, row: int) -> None:
-        self.cells = np.delete(self.cells, row, axis=0)
+        self.cells = Texts(self.cells.data, np.delete(self.cells.spans, row, axis=0))
         self.row_numbers = np.delete(self.row_numbers, row)
 
-    def numbers(self, columns: Sequence[int], mark: str | None, exact: bool) -> NDArray[Any]:
+    def numbers(self, columns: list[int], mark: str | None, exact: bool) -> NDArray[Any]:
         """The numbers in some columns, by row and column."""
         width = len(columns)
 
         def where(index: int) -> str:
             return self.place(index // width, columns[index % width])
 
-        texts = self.cells[:, columns].ravel().tolist()
-        return numerals.parse(texts, where, mark, exact).reshape(-1, width)
+        return numerals.parse(self.cells.columns(columns), where, mark, exact).reshape(-1, width)
 
     def labels(self, column: int) -> tuple[list[str], Ints]:
         """A column's labels in order of first appearance, and which of them each row has."""
-        texts = self.cells[:, column].tolist()
-        codes = {text: code for code, text in enumerate(dict.fromkeys(texts))}
-        if "" in codes:
-            raise InputError(f"{self.place(texts.index(''), column)} is empty, but needs a label.")
-        return list(codes), np.fromiter(map(codes.__getitem__, texts), np.int64, len(texts))
+        names, codes = self.cells[:, column].distinct()
+        if "" in names:
+            row = first(codes == names.index(""))
+            raise InputError(f"{self.place(row, column)} is empty, but needs a label.")
+        return names, codes
 
 
 class Profiles(NamedTuple):
     actions: list[Sequence[Any]]
-    legal: list[NDArray[np.bool_]]
-    rows: Ints
-    """The table's row for each cell of the game."""
+    legal: list[Bools]
+    cells: Ints
+    """The game's cell for each row of the table."""
 
 
 def profiles(table: Table, states: Ints) -> Profiles:
-    """Sort the rows, given each one's state. Every state needs each of its profiles once."""
+    """Place the rows, given each one's state. Every state needs each of its profiles once."""
     n_states = int(states.max()) + 1
     actions, legal = [], []
     position, sizes = np.zeros(len(states), np.int64), np.ones(n_states)
     for column in table.action_columns:
         names, codes = table.labels(column)
         require_memory(2 * n_states * len(names), f"A game with {len(names):,} different actions")
-        pairs, rank = np.unique(states * len(names) + codes, return_inverse=True)
-        counts = np.bincount(pairs // len(names))
-        position = position * counts[states] + rank - offsets(counts)[states]
-        sizes *= counts
         legal.append(np.zeros((n_states, len(names)), bool))
-        legal[-1][states, codes] = True
+        keys = states * len(names) + codes
+        legal[-1].ravel()[keys] = True
+        pairs = np.flatnonzero(legal[-1])
+        counts = np.bincount(pairs // len(names))
+        position = position * counts[states] + pairs.searchsorted(keys) - offsets(counts)[states]
+        sizes *= counts
         actions.append(labels.restored(names))
     if (wrong := sizes != np.bincount(states)).any():
         raise _fault(table, np.flatnonzero(states == wrong.argmax()))
     cells = offsets(sizes.astype(np.int64))[states] + position
     if (repeated := np.bincount(cells)[cells] > 1).any():
         raise _fault(table, np.flatnonzero(states == states[repeated.argmax()]))
-    return Profiles(actions, legal, np.argsort(cells))
+    return Profiles(actions, legal, cells)
 
 
 def _fault(table: Table, rows: Ints) -> InputError:
     """The error for the rows of one state, among which a profile is repeated or missing."""
     state = table.find("state")
-    where = "" if state is None else f" in state {table.cells[rows[0], state]!r}"
-    played = table.cells[rows][:, table.action_columns]
+    where = "" if state is None else f" in state {table.cells.item(rows[0], state)!r}"
+    played = [table.cells[rows, column].tolist() for column in table.action_columns]
     seen: dict[tuple[str, ...], int] = {}
-    for number, profile in zip(table.row_numbers[rows].tolist(), map(tuple, played.tolist())):
-        if (first := seen.setdefault(profile, number)) != number:
-            return InputError(f"Row {number} repeats the profile {profile}{where} of row {first}.")
-    counts = [Counter(column) for column in played.T.tolist()]
+    for number, profile in zip(table.row_numbers[rows].tolist(), zip(*played)):
+        if (above := seen.setdefault(profile, number)) != number:
+            return InputError(f"Row {number} repeats the profile {profile}{where} of row {above}.")
+    counts = list(map(Counter, played))
     missing = next(profile for profile in product(*counts) if profile not in seen)
     # The rarest action is the likeliest to be a slip, and its row is near any that was left out.
     player = min(range(len(counts)), key=lambda each: counts[each][missing[each]])
-    row = rows[played[:, player].tolist().index(missing[player])]
+    row = rows[played[player].index(missing[player])]
     columns = table.action_columns + ([] if state is None else [state])
-    alike = (labels.look_alikes(dict.fromkeys(table.cells[:, each].tolist())) for each in columns)
+    alike = (labels.look_alikes(table.cells[:, each].distinct()[0]) for each in columns)
     advice = "".join(f" Are {pair[0]!r} and {pair[1]!r} the same?" for pair in alike if pair)
     return InputError(
         f"There is no row for the profile {missing}{where}. "
@@ -183,3 +194,18 @@ def player_columns(players: Sequence[str], *kinds: str) -> list[str]:
     names = labels.spelled(players, "players")
     labels.spelled((key(f"a_{name}") for name in names), "players' columns")
     return [f"{kind}_{name}" for kind in kinds for name in names]
+
+
+def profile_columns(
+    states: Sequence[str], actions: Sequence[Sequence[str]], legal: Sequence[Bools]
+) -> list[Column]:
+    """The state and each player's action in every cell of a game."""
+    counts = np.array([mask.sum(axis=1) for mask in legal])
+    sizes = counts.prod(axis=0)
+    state = np.repeat(np.arange(len(states)), sizes)
+    position = np.arange(len(state)) - offsets(sizes)[state]
+    columns = []
+    for names, mask, count in reversed(list(zip(actions, legal, counts))):
+        position, rank = np.divmod(position, count[state])
+        columns.append(Column(names, mask.nonzero()[1][offsets(count)[state] + rank]))
+    return [Column(states, state), *reversed(columns)]

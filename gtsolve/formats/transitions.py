@@ -1,16 +1,19 @@
 """The transitions of a stochastic game's table: a `to_state` column, or `phi_<state>` columns."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from gtsolve.errors import InputError, unknown
-from gtsolve.formats import numerals
+from gtsolve.formats import decimals, numerals
+from gtsolve.formats.pages import Column
 from gtsolve.formats.readers import Shortfall, option
 from gtsolve.formats.table import Table
+from gtsolve.formats.texts import Texts, first
 from gtsolve.games import END, Dynamics
+from gtsolve.games.dynamics import offsets
 from gtsolve.games.inputs import SLACK
 from gtsolve.native import Bools, Floats, Ints
 
@@ -79,11 +82,13 @@ def _may_be_rounding(rows: Ints, chances: Floats, totals: Floats) -> Bools:
     counts = np.bincount(rows, minlength=len(totals))
     gap = np.abs(1 - totals)
     possible = gap <= SLACK
-    for decimals in range(9, 0, -1):
-        short = np.bincount(rows, np.round(chances, decimals) != chances, len(totals)) == 0
+    lacking = (gap > SLACK)[rows]
+    rows, chances = rows[lacking], chances[lacking]
+    for digits in range(9, 0, -1):
+        longer = np.bincount(rows[np.round(chances, digits) != chances], minlength=len(totals))
         # 0.33 and 0.66 may have been cut short, but 0.5 and 0.4 are surely meant.
-        reach = counts * 10.0**-decimals / 2 + (_NOISE if decimals > 1 else -_NOISE)
-        possible |= short & (gap <= reach)
+        reach = counts * (10.0**-digits / 2) + (_NOISE if digits > 1 else -_NOISE)
+        possible |= (longer == 0) & (gap <= reach)
     return possible & (counts > 1)
 
 
@@ -91,20 +96,21 @@ def optional_numbers(table: Table, name: str) -> Floats:
     """A column that may be absent, with NaN for its empty cells."""
     values = np.full(len(table.cells), np.nan)
     if (column := table.find(name)) is not None:
-        rows = np.flatnonzero(table.cells[:, column] != "")
-        texts = table.cells[rows, column].tolist()
+        rows = np.flatnonzero(table.cells[:, column].filled)
+        texts = table.cells[rows, column]
         values[rows] = _not_negative(texts, lambda index: table.place(rows[index], column))
     return values
 
 
-def _not_negative(texts: list[str], place: numerals.Place) -> Floats:
+def _not_negative(texts: Texts, place: numerals.Place) -> Floats:
     """Numbers such as probabilities, in which a comma can only be a decimal mark."""
-    if "," in "".join(texts):
-        texts = [text.replace(",", ".") for text in texts]
-    values = numerals.parse(texts, place, ".", exact=False)
+    values = decimals.floats(texts, ".", exact=False)
+    if np.isnan(values).any():
+        texts = Texts(texts.data.replace(b",", b"."), texts.spans)
+        values = numerals.parse(texts, place, ".", exact=False)
     if (negative := values < 0).any():
-        index = int(negative.argmax())
-        raise InputError(f"{place(index)} is {texts[index]}, which is negative.")
+        index = first(negative)
+        raise InputError(f"{place(index)} is {texts.item(index)}, which is negative.")
     return values
 
 
@@ -124,26 +130,34 @@ def _from_phi(table: Table, phi: dict[int, str], codes: dict[str, int]) -> Outco
     def place(index: int) -> str:
         return table.place(index // len(order), order[index % len(order)])
 
-    chances = _not_negative(table.cells[:, order].ravel().tolist(), place)
-    return (*np.divmod(np.arange(len(chances)), len(order)), chances)
+    chances = _not_negative(table.cells.columns(order), place)
+    possible = np.flatnonzero(chances)
+    return (*np.divmod(possible, len(order)), chances[possible])
 
 
 def _from_lists(table: Table, column: int, codes: dict[str, int]) -> Outcomes:
-    rows: list[int] = []
-    after: list[int] = []
-    texts: list[str] = []
-    for row, cell in enumerate(table.cells[:, column].tolist()):
+    """Each different list is read once, and then repeated for the rows that have it."""
+    lists, kinds = table.cells[:, column].distinct()
+    sizes, after, texts = list[int](), list[int](), list[str]()
+    for kind, cell in enumerate(lists):
         try:
             entries = {codes[cell]: "1"} if cell in codes else _entries(cell, codes)
         except InputError as error:
-            raise InputError(f"{table.place(row, column)}: {error}") from None
-        rows += [row] * len(entries)
+            raise InputError(f"{table.place(first(kinds == kind), column)}: {error}") from None
+        sizes.append(len(entries))
         after += entries
         texts += entries.values()
-    chances = _not_negative(
-        texts, lambda index: f"{table.place(rows[index], column)} has a probability that"
-    )
-    return np.array(rows, np.int64), np.array(after, np.int64), chances
+    starts = offsets(sizes)
+
+    def place(index: int) -> str:
+        row = first(kinds == starts.searchsorted(index, "right") - 1)
+        return f"{table.place(row, column)} has a probability that"
+
+    chances = _not_negative(Texts.of(texts), place)
+    counts = np.array(sizes)[kinds]
+    rows = np.repeat(np.arange(len(kinds)), counts)
+    listed = np.arange(len(rows)) + (starts[kinds] - offsets(counts)[:-1])[rows]
+    return rows, np.array(after, np.int64)[listed], chances[listed]
 
 
 def _entries(cell: str, codes: dict[str, int]) -> dict[int, str]:
@@ -168,15 +182,18 @@ def _entries(cell: str, codes: dict[str, int]) -> dict[int, str]:
     return entries
 
 
-def spelled(dynamics: Dynamics, states: Sequence[str]) -> Iterator[tuple[str, float]]:
+def spelled(dynamics: Dynamics, states: Sequence[str]) -> tuple[Column, Floats]:
     """Each cell's `to_state`, and its chance that the game ends."""
-    after, chances = dynamics.next_state.tolist(), dynamics.probability.tolist()
-    for first, last in pairwise(dynamics.outcome_start.tolist()):
-        merged: dict[int, float] = {}
-        for state, chance in zip(after[first:last], chances[first:last]):
-            merged[state] = merged.get(state, 0.0) + chance
-        end = merged.pop(END, 0.0)
-        if len(merged) == 1 and not end:
-            yield states[next(iter(merged))], end
-        else:
-            yield ", ".join(f"{states[state]}: {each!r}" for state, each in merged.items()), end
+    sizes, going_on = np.diff(dynamics.outcome_start), dynamics.next_state != END
+    cells = np.repeat(np.arange(len(sizes)), sizes)
+    ends = np.bincount(cells, dynamics.probability * ~going_on).astype(float)
+    keys = (cells * len(states) + dynamics.next_state)[going_on]
+    keys, merged = np.unique(keys, return_inverse=True)
+    cells, after = np.divmod(keys, len(states))
+    counts = np.bincount(cells, minlength=len(sizes))
+    chances, codes = numerals.spell_all(np.bincount(merged, dynamics.probability[going_on]))
+    codes[((counts == 1) & (ends == 0))[cells]] = len(chances)  # a sure state stands alone
+    endings = np.array([*(f": {chance}" for chance in chances), ""], object)
+    entries = (np.array(states, object)[after] + endings[codes]).tolist()
+    bounds = pairwise(offsets(counts).tolist())
+    return Column.of([", ".join(entries[start:stop]) for start, stop in bounds]), ends

@@ -8,14 +8,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from fractions import Fraction
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
 from gtsolve.errors import InputError, unknown
-from gtsolve.formats import source
+from gtsolve.formats import pages, source
 from gtsolve.formats.numerals import spell
 from gtsolve.formats.readers import option
-from gtsolve.formats.sheet import SEARCHED_ROWS, Number, Row, Sheet, rows_of
+from gtsolve.formats.sheet import SEARCHED_ROWS, Number, Rows, Sheet
 from gtsolve.formats.table import find_header
 
 MAX_EMPTY_ROWS = 20_000
@@ -68,7 +69,7 @@ class _Book:
             lambda results: load_workbook(file, read_only=True, data_only=results, keep_links=False)
         )
 
-    def rows(self, wanted: str | int | None) -> list[Row]:
+    def rows(self, wanted: str | int | None) -> Rows:
         """The rows of the wanted sheet, or else of the only one that holds a table."""
         sheets = self.open(False).worksheets
         names = [sheet.title for sheet in sheets]
@@ -77,7 +78,7 @@ class _Book:
             known = numbered | {name.casefold(): name for name in names}
             if str(wanted).casefold() not in known:
                 raise unknown("sheet", wanted, names)
-            return rows_of(self._records(known[str(wanted).casefold()]))
+            return Rows.of(self._records(known[str(wanted).casefold()]))
         visible = [sheet.title for sheet in sheets if sheet.sheet_state == "visible"]
         tables = [name for name in visible if len(visible) == 1 or self._holds_table(name)]
         if len(tables) > 1:
@@ -85,13 +86,13 @@ class _Book:
                 f"The sheets {', '.join(map(repr, tables))} each hold a table. "
                 f"Choose one, as in {option('sheet', tables[0])}."
             )
-        return rows_of(self._records((tables or names)[0]))
+        return Rows.of(self._records((tables or names)[0]))
 
     def _holds_table(self, name: str) -> bool:
-        top = rows_of(record for record, _ in zip(self._records(name), range(SEARCHED_ROWS)))
+        top = Rows.of(islice(self._records(name), SEARCHED_ROWS))
         return find_header(top) is not None or any(row.payoffs > 1 for row in top)
 
-    def _records(self, name: str) -> Iterator[list[str]]:
+    def _records(self, name: str) -> Iterator[tuple[int, list[str]]]:
         results = enumerate(self._cells(name, results=True))
         empty = 0
         for index, cells in enumerate(self._cells(name, results=False)):
@@ -105,7 +106,7 @@ class _Book:
                     f"The sheet {name!r} has over {MAX_EMPTY_ROWS:,} empty rows from row "
                     f"{index + 2 - empty} on. Delete them, or copy the table to a new sheet."
                 )
-            yield record
+            yield index + 1, record
 
     def _cells(self, name: str, results: bool) -> Iterator[Sequence[Any]]:
         sheet = self.open(results)[name]
@@ -131,7 +132,7 @@ def _text(cell: Any, stored: Any, mark: str) -> str:
     return spell(value).replace(".", mark)
 
 
-def save(rows: Iterable[Sequence[str]], path: Path) -> None:
+def save(head: Iterable[Sequence[str]], path: Path, body: Sequence[pages.Column]) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
@@ -145,7 +146,7 @@ def save(rows: Iterable[Sequence[str]], path: Path) -> None:
 
     book = Workbook(write_only=True)
     with closing(book.create_sheet("gtsolve")) as sheet:
-        for number, row in enumerate(rows, 1):
+        for number, row in enumerate(pages.records(head, body, lambda text: text), 1):
             if number > _EXCEL_ROWS or len(row) > _EXCEL_COLUMNS:
                 raise InputError(
                     f"A sheet holds {_EXCEL_ROWS:,} rows and {_EXCEL_COLUMNS:,} columns. Use .csv."

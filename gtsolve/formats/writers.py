@@ -1,13 +1,15 @@
 """Choosing a format and a layout for what is to be written."""
 
 import os
-from collections.abc import Iterable, Sequence
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from gtsolve.atomic import replacing
 from gtsolve.errors import InputError
 from gtsolve.formats.readers import Game, as_path
 from gtsolve.games import Policy, StageGame, StochasticGame
+
+if TYPE_CHECKING:
+    from gtsolve.formats.pages import Page
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": ","}
 _SUFFIXES = (*_SEPARATORS, ".xlsx", ".nfg")
@@ -40,10 +42,12 @@ def write(
     if layout not in (None, "grid", "long"):
         raise InputError(f"layout must be 'grid' or 'long', not {layout!r}.")
     with replacing(file) as draft:
-        if suffix == ".xlsx":
-            workbook.save(_rows(thing, layout, game), draft)
-        elif suffix in _SEPARATORS:
-            delimited.save(_rows(thing, layout, game), draft, _SEPARATORS[suffix])
+        if suffix != ".nfg":
+            head, body = _page(thing, layout, game)
+            if suffix == ".xlsx":
+                workbook.save(head, draft, body)
+            else:
+                delimited.save(head, draft, _SEPARATORS[suffix], body)
         elif isinstance(thing, StageGame):
             with draft.open("w", encoding="utf-8", newline="") as stream:
                 stream.writelines(nfg.lines(thing, labels))
@@ -53,14 +57,14 @@ def write(
             )
 
 
-def _rows(thing: Game | Policy, layout: str | None, game: Game | None) -> Iterable[Sequence[str]]:
+def _page(thing: Game | Policy, layout: str | None, game: Game | None) -> "Page":
     from gtsolve.formats import grid, long_table, policy_table, stochastic_table
 
     if isinstance(thing, StageGame):
         as_grid = layout == "grid" or (layout is None and grid.fits(thing))
-        return grid.rows(thing) if as_grid else long_table.rows(thing)
+        return grid.page(thing) if as_grid else long_table.page(thing)
     if layout == "grid":
         raise InputError(f"A grid cannot hold a {type(thing).__name__}.")
     if isinstance(thing, Policy):
-        return policy_table.rows(thing, game)
-    return stochastic_table.rows(thing)
+        return policy_table.page(thing, game)
+    return stochastic_table.page(thing)

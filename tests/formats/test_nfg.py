@@ -48,7 +48,8 @@ def test_without_labels_the_file_has_the_counts_and_payoffs_that_openspiel_reads
         (PAYOFFS.replace("NFG", "EFG"), "Line 1, column 1 has 'EFG', where .nfg needs NFG"),
         (OUTCOMES.replace("3 4", "3 5"), "Line 3, column 11 is 5, not an outcome from 0 to 4"),
         (OUTCOMES.replace("0 3 }", "0 }"), "needs a payoff for each of 2 players"),
-        ('NFG 1 R "open', "needs text between double quotes"),
+        ('NFG 1 R "open', "Line 1, column 9 opens a quote that never ends"),
+        ("NFG 1 R title", "needs text between double quotes"),
         ("", "ends the file"),
     ],
 )

@@ -8,10 +8,15 @@ from hypothesis import strategies as st
 
 import gtsolve as gt
 from gtsolve.formats.numerals import parse
+from gtsolve.formats.texts import Texts
 
 
 def exact(*texts, mark=None):
-    return gt.StageGame([parse(texts, lambda index: f"Cell {index}", mark)]).exact[0].tolist()
+    return (
+        gt.StageGame([parse(Texts.of(texts), lambda index: f"Cell {index}", mark)])
+        .exact[0]
+        .tolist()
+    )
 
 
 @given(st.integers(-(10**25), 10**25), st.integers(-400, 100))
