@@ -70,6 +70,8 @@ class CoupledSystem:
         fill = players**2 * _envelope(links)
         self._is_dense = self._size <= _ALWAYS_DENSE or fill > _DENSE_SHARE * self._size**2
         matrix = self._size**2 if self._is_dense else 3 * fill
+        self.effort: float = self._size**3 if self._is_dense else 8 * fill**2 / self._size
+        """What one factorisation costs, in about the floating-point operations of LAPACK."""
         require_memory(
             8 * (floats + reach_start[-1] + 4 * players**2 * len(links.target) + matrix), job
         )

@@ -8,23 +8,26 @@ import numpy as np
 from gtsolve import text
 from gtsolve.errors import InputError, unknown
 from gtsolve.games import Policy
-from gtsolve.planning.general_sum import LONGEST, stationary_equilibrium
+from gtsolve.planning.general_sum import FEW_STATES, LONGEST, stationary_equilibrium
 from gtsolve.planning.iteration import backward_induction, value_iteration
 from gtsolve.planning.newton import rcpi
 from gtsolve.planning.problem import Problem
+from gtsolve.planning.relaxation import relax
 from gtsolve.planning.responses import Deviations
 from gtsolve.planning.stages import Stages
 from gtsolve.progress import Progress
 from gtsolve.solving import Concept, Solver, SolverLike, lookup
 from gtsolve.solving.single import concept_name
 
-VALUE_ITERATION, POLICY_ITERATION, RCPI, HOMOTOPY = NAMES = (
+VALUE_ITERATION, POLICY_ITERATION, RCPI, RELAXATION, HOMOTOPY = NAMES = (
     "value-iteration",
     "policy-iteration",
     "rcpi",
+    "relaxation",
     "homotopy",
 )
 BACKWARD_INDUCTION = "backward-induction"
+_ROUNDS = 100_000
 _SLOW_ROUNDS = 2000  # RCPI seldom takes more than 100
 _HOMOTOPY_STATES = 1000
 
@@ -34,15 +37,15 @@ class Method(NamedTuple):
     tolerance: float
     solver: Solver | None = None
     """The stage solver, if the method has one."""
-    rounds: int = 100_000
-    """The most that value iteration or RCPI may take."""
+    rounds: int | None = None
+    """The most that it may take, if that is not left to the method."""
 
 
 class Answer(NamedTuple):
     policy: Policy
     concept: str | None
     method: str
-    iterations: int | None
+    iterations: int
 
 
 def choose(
@@ -53,11 +56,13 @@ def choose(
     name = _default(problem) if given is None else _method_called(given)
     if name is not None and (reason := _misfit(problem, name)):
         raise InputError(f"{name} does not fit: {reason}. Leave the choice of method to solve.")
-    if name in (POLICY_ITERATION, RCPI, HOMOTOPY):
+    if name in (POLICY_ITERATION, RCPI, RELAXATION, HOMOTOPY):
         if options:
             raise InputError(f"{name} has no option {next(iter(options))!r}.")
         maximin = lookup.default_solver(2, zero_sum=True) if name == RCPI else None
-        return Method(name, tolerance or (1e-8 if name == HOMOTOPY else 1e-9), maximin)
+        return Method(
+            name, tolerance or (1e-8 if name in (RELAXATION, HOMOTOPY) else 1e-9), maximin
+        )
     if name is not None or given is None:
         given = lookup.default_solver(game.n_players, problem.is_zero_sum)
     solver = lookup.solver(given, **options)
@@ -68,15 +73,19 @@ def choose(
 
 
 def attempts(problem: Problem, default: Method) -> list[Method]:
-    """What to try in turn when the user has left both the method and its rounds open.
+    """What to try in turn when the user has named no method.
 
-    Between very patient players, a rare zero-sum game has RCPI crawl or lose to rounding. The
-    homotopy, slower as a rule, is not troubled by the same games.
+    Relaxation is far quicker than the homotopy in a large game, but may never settle. Between very
+    patient players, a rare zero-sum game has RCPI crawl or lose to rounding, and the homotopy is
+    not troubled by the same games.
     """
-    is_small = problem.game.n_states <= _HOMOTOPY_STATES
-    if default.name != RCPI or not is_small or problem.duration > LONGEST:
-        return [default]
-    return [default._replace(rounds=_SLOW_ROUNDS), Method(HOMOTOPY, default.tolerance), default]
+    states = problem.game.n_states
+    if default.name == HOMOTOPY and states > FEW_STATES and problem.duration <= LONGEST:
+        return [default._replace(name=RELAXATION), default]
+    is_open = default.name == RCPI and default.rounds is None
+    if is_open and states <= _HOMOTOPY_STATES and problem.duration <= LONGEST:
+        return [default._replace(rounds=_SLOW_ROUNDS), Method(HOMOTOPY, default.tolerance), default]
+    return [default]
 
 
 def run(problem: Problem, method: Method, progress: Progress) -> Answer:
@@ -84,14 +93,16 @@ def run(problem: Problem, method: Method, progress: Progress) -> Answer:
     if method.name == POLICY_ITERATION:
         return _policy_iteration(problem)
     if method.solver is None:
-        policy = stationary_equilibrium(problem, method.tolerance, progress)
-        return Answer(policy, "optimal" if game.n_players == 1 else "nash", method.name, None)
+        search = relax if method.name == RELAXATION else stationary_equilibrium
+        policy, rounds = search(problem, method.tolerance, method.rounds, progress)
+        return Answer(policy, "optimal" if game.n_players == 1 else "nash", method.name, rounds)
     stages = Stages(problem, method.solver)
     if game.horizon:
         policy, rounds = backward_induction(problem, stages, game.horizon, progress), game.horizon
     else:
         iterate = rcpi if method.name == RCPI else value_iteration
-        policy, rounds = iterate(problem, stages, method.tolerance, method.rounds, progress)
+        limit = method.rounds or _ROUNDS
+        policy, rounds = iterate(problem, stages, method.tolerance, limit, progress)
     name = f"{method.name} with {method.solver.name}"
     for other, times in stages.fallbacks.items():
         name += f" ({other} answered {text.count(times, 'stage')} in its place)"

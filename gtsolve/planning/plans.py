@@ -42,8 +42,8 @@ class Plan(text.Printable):
     """What was checked: "optimal", "nash", "correlated", "coarse"; or "security", or None."""
     method: str
     """With the stage solver, if one was used, and any that had to answer in its place."""
-    iterations: int | None
-    """Rounds of the method, or None for the homotopy."""
+    iterations: int
+    """Rounds of the method, or steps of the homotopy."""
     error_bound: float | None
     """How far `values` can be from the game's own: it has them with one player, or zero sums."""
 
@@ -57,10 +57,11 @@ class Plan(text.Printable):
         return self.report.exploitability
 
     def _headline(self) -> str:
-        facts = [f"{_HEADLINES[self.concept]} by {self.method}"]
-        if self.iterations is not None:
-            facts.append(text.count(self.iterations, "iteration"))
-        facts.append(f"exploitability {self.exploitability:.3g}")
+        facts = [
+            f"{_HEADLINES[self.concept]} by {self.method}",
+            text.count(self.iterations, "iteration"),
+            f"exploitability {self.exploitability:.3g}",
+        ]
         if self.error_bound is not None:
             facts.append(f"values within {self.error_bound:.2g}")
         return ", ".join(facts)
@@ -96,11 +97,12 @@ def solve_stochastic(
 
     Parameters
     ----------
-    solver: "value-iteration", "policy-iteration", "rcpi", "homotopy", or a stage solver for value
-        iteration to use. By default it is the method that suits the game.
+    solver: "value-iteration", "policy-iteration", "rcpi", "relaxation", "homotopy", or a stage
+        solver for value iteration to use. By default it is the method that suits the game.
     horizon: end the game after so many steps, and solve it by backward induction.
     tolerance: the gain allowed, as a share of the reward range times the expected duration.
-    max_iterations: the most rounds of value iteration or RCPI; 100,000 by default.
+    max_iterations: the most rounds: by default 100,000 of value iteration or RCPI, and as many of
+        relaxation or the homotopy as take about a minute.
     progress: whether to show a bar; by default, in a terminal or a notebook.
     options: any others are the stage solver's.
     """
@@ -114,10 +116,8 @@ def solve_stochastic(
     require_memory(size, f"Solving {game.n_states:,} states with {game.n_cells:,} joint actions")
 
     problem = Problem(game)
-    method = methods.choose(problem, solver, tolerance, options)
-    if limit is not None:
-        method = method._replace(rounds=limit)
-    elif solver is None:
+    method = methods.choose(problem, solver, tolerance, options)._replace(rounds=limit)
+    if solver is None:
         *earlier, method = methods.attempts(problem, method)
         for each in earlier:
             with suppress(SolverError):

@@ -53,6 +53,20 @@ class Problem:
         stalling = Deviations.among(self.process, np.ones(game.n_cells), 1.0)
         return float(stalling.best_gains(np.zeros(game.n_states + 1), 1.0).max())
 
+    def unit_rewards(self) -> Matrix:
+        """Rewards with a range of 1 and the same equilibria."""
+        rewards, ranges = self.rewards, self.ranges[:, None]
+        if not self.can_end:  # or else an offset would change what ending is worth
+            rewards = rewards - rewards.min(axis=1, keepdims=True) - ranges / 2
+        return rewards / np.where(ranges > 0, ranges, 1)
+
+    def spreads(self, changes: Matrix) -> Floats:
+        """By player, the part of a backup's changes in values that a strategy could exploit.
+
+        Where play never ends, a change that all states share alters no strategy.
+        """
+        return np.ptp(changes if self.can_end else changes[:, :-1], axis=1)
+
     def rounding(self, values: Matrix) -> Floats:
         """By player, the most that floating point adds in a step, given values by player."""
         return 8 * ROUNDING * (self.magnitudes + np.ptp(values, axis=1)) + TINY

@@ -67,6 +67,11 @@ class Stages:
         return self._tables[0].rows.strategies
 
     @property
+    def memory(self) -> Matrix:
+        """The first table's `stage.memory`, by state, for a solver that keeps as much in each."""
+        return self._tables[0].rows.memory.reshape(self.game.n_states, -1)
+
+    @property
     def joint(self) -> Floats | None:
         """The probability of each cell, if the players correlate."""
         first = self._tables[0]

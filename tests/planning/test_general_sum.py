@@ -47,9 +47,10 @@ def largest_gains(game, strategies):
     return np.array(gains)
 
 
-def assert_solves(game, duration=None):
+def assert_solves(game, duration=None, method="homotopy"):
     allowed = 1e-8 * np.ptp(game.dynamics.rewards, axis=0) * (duration or 1 / (1 - game.discounts))
-    assert (largest_gains(game, solved(game)) <= allowed + 1e-12).all()
+    strategies = gt.solve(game, method).policy.strategies
+    assert (largest_gains(game, strategies) <= allowed + 1e-12).all()
 
 
 def test_nosde_has_its_only_equilibrium():
@@ -151,6 +152,53 @@ def test_a_game_whose_factors_cannot_fit_is_refused(monkeypatch):
         solved(gt.make("random-game", states=20_000, actions=2, branching=3))
 
 
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"states": 300, "actions": 4, "branching": 2, "discount": 0.95},
+        {"states": 80, "actions": [2, 7], "branching": 1, "ragged": True},
+        {"states": 60, "levels": 3},
+        {"states": 40, "players": 3, "actions": 2},
+        {"states": 40, "actions": 8, "branching": 20},
+    ],
+)
+def test_relaxation_solves_large_games(options):
+    assert_solves(gt.make("random-game", **options), method="relaxation")
+
+
+def test_relaxation_is_not_misled_by_a_penalty_that_nobody_incurs():
+    game = gt.make("random-game", states=40, actions=[4, 3], branching=1)
+    rewards = game.dynamics.rewards.copy()
+    rewards.reshape(40, 4, 3, 2)[:, 0, :, 0] = -1e6
+    game = game.replace(dynamics=game.dynamics._replace(rewards=rewards))
+    assert largest_gains(game, gt.solve(game, "relaxation").policy.strategies).max() < 1e-6
+
+
+def test_the_homotopy_takes_over_where_relaxation_cannot_settle():
+    nosde = gt.make("nosde")
+    _, after, chances, rewards = nosde.dynamics
+    copies = Dynamics(
+        np.arange(20 * len(after) + 1),
+        (after + 2 * np.arange(20)[:, None]).ravel(),
+        np.tile(chances, 20),
+        np.tile(rewards, (20, 1)),
+    )
+    legal = [np.tile(mask, (20, 1)) for mask in nosde.legal]
+    game = gt.StochasticGame(copies, legal, discount=nosde.discount)
+    with pytest.raises(gt.SolverError, match="not settled in 1,000 rounds"):
+        gt.solve(game, "relaxation")
+    plan = gt.solve(game)
+    assert plan.method == "homotopy"
+    assert plan.values == pytest.approx(np.tile([[4, 16 / 3], [16 / 3, 4]], (20, 1)))
+
+
+def test_a_game_beyond_reach_ends_in_an_error_that_says_what_to_do():
+    with pytest.raises(gt.SolverError, match="no equilibrium in 3 steps.*max_iterations"):
+        gt.solve(gt.make("random-game", states=40, branching=2), max_iterations=3)
+    with pytest.raises(gt.SolverError, match="too long on 2,000 states.*max_iterations"):
+        solved(gt.make("random-game", states=2000, actions=2))
+
+
 def test_a_horizon_and_a_discount_too_near_one_are_refused():
     with pytest.raises(gt.InputError, match="horizon"):
         solved(gt.make("nosde").replace(horizon=3))
@@ -166,8 +214,10 @@ def notes(monkeypatch):
     return told
 
 
-@pytest.mark.parametrize("phase", ["guessing", "temperature"])
-def test_ctrl_c_stops_either_phase_at_once(monkeypatch, phase):
+@pytest.mark.parametrize(
+    ("method", "phase"), [(None, "change"), ("homotopy", "guessing"), ("homotopy", "temperature")]
+)
+def test_ctrl_c_stops_any_phase_at_once(monkeypatch, method, phase):
     told = []
 
     def advance(self, amount=1, note=""):
@@ -177,7 +227,7 @@ def test_ctrl_c_stops_either_phase_at_once(monkeypatch, phase):
 
     monkeypatch.setattr(Progress, "advance", advance)
     with pytest.raises(KeyboardInterrupt):
-        solved(gt.make("random-game", states=40))
+        gt.solve(gt.make("random-game", states=40), method)
     assert len(told) == 1
 
 
