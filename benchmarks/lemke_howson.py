@@ -24,12 +24,24 @@ def comparisons() -> Iterator[Comparison]:
         yield _compare(f"{rows}x{columns}, no pure", payoffs[~_has_pure_equilibrium(payoffs)])
     for family in "low-rank", "sparse", "tied":
         yield _compare(f"30x30, {family}", _games(family, 300, 30, 30))
-    skew = random_payoffs("antisymmetric", 50, 30, 30)
-    yield _compare("30x30, antisymmetric zero-sum", np.stack([skew, -skew], axis=1))
+    yield _compare("100x100, low-rank", _games("low-rank", 60, 100, 100))
+    for size, games in (30, 50), (100, 4):
+        skew = random_payoffs("antisymmetric", games, size, size)
+        yield _compare(f"{size}x{size}, antisymmetric zero-sum", np.stack([skew, -skew], axis=1))
+    for size, games, correlation in (30, 100, -0.5), (60, 10, -0.9):
+        yield _compare(
+            f"{size}x{size}, covariant {correlation}", _covariant(games, size, correlation)
+        )
 
 
 def _games(family: str, games: int, rows: int, columns: int) -> Array:
     return random_payoffs(family, 2 * games, rows, columns).reshape(games, 2, rows, columns)
+
+
+def _covariant(games: int, size: int, correlation: float) -> Array:
+    """The two payoffs of each cell are jointly normal. Opposed interests make paths long."""
+    first, noise = np.random.default_rng(0).normal(size=(2, games, size, size))
+    return np.stack([first, correlation * first + (1 - correlation**2) ** 0.5 * noise], axis=1)
 
 
 def _has_pure_equilibrium(payoffs: Array) -> Any:

@@ -6,7 +6,7 @@ import numpy as np
 
 import gtsolve as gt
 from gtsolve.native import Cube, inlined, window
-from gtsolve.native.lanes import LANES, full, greater, least, load_or
+from gtsolve.native.lanes import LANES, find, full, greater, least, load_or
 from gtsolve.numerics.lemke_howson import lemke_howson, solve_precisely
 from gtsolve.solving import give_up, play_pure
 
@@ -46,24 +46,29 @@ class LemkeHowson(gt.Solver):
 def _play_pure_equilibrium(payoffs: Cube, stage: gt.Stage) -> bool:
     """Answer with the first cell in which both play a best reply, if there is one."""
     rows, columns = payoffs.shape[1:]
-    best_in_column = stage.strategies[1]  # free until the answer is written
-    for column in range(columns):
-        best_in_column[column] = -np.inf
-    for row in range(rows):
-        for column in range(columns):
-            best_in_column[column] = max(best_in_column[column], payoffs[0, row, column])
+    best_in_row = stage.strategies[0]  # free until the answer is written
     for row in range(rows):
         highs = full(-np.inf)
         for start in range(0, columns, LANES):
             highs = greater(highs, load_or(payoffs[1, row], start, -np.inf))
-        best_in_row = -least(highs * -1)
-        for column in range(columns):
-            is_best_reply = payoffs[1, row, column] == best_in_row
-            if is_best_reply & (payoffs[0, row, column] == best_in_column[column]):
-                play_pure(stage, 0, row)
-                play_pure(stage, 1, column)
-                return True
-    return False
+        best_in_row[row] = -least(highs * -1)
+    first_row, first_column = rows, 0
+    for start in range(0, columns, LANES):
+        best_in_column = full(-np.inf)
+        for row in range(rows):
+            best_in_column = greater(best_in_column, load_or(payoffs[0, row], start, 0))
+        for row in range(first_row):
+            regrets = greater(
+                best_in_column - load_or(payoffs[0, row], start, 0),
+                full(best_in_row[row]) - load_or(payoffs[1, row], start, -np.inf),
+            )
+            if least(regrets) == 0:
+                first_row, first_column = row, start + find(regrets, 0)
+                break
+    if first_row < rows:
+        play_pure(stage, 0, first_row)
+        play_pure(stage, 1, first_column)
+    return first_row < rows
 
 
 @gt.hookimpl

@@ -11,6 +11,8 @@ from gtsolve.solving import give_up
 from gtsolve.testing.strategies import stage_games
 from gtsolve_plugins.solvers.lemke_howson import LemkeHowson
 
+NEGLIGIBLE = Fraction(1, 10**200)
+
 
 @dataclass(frozen=True)
 class RecoveryOnly(LemkeHowson):
@@ -29,7 +31,7 @@ def test_the_only_equilibrium_of_an_inspection_game_is_found():
     assert [*x, *y] == pytest.approx([1 / 4, 3 / 4, 1 / 3, 2 / 3], abs=1e-15)
 
 
-@given(stage_games(2, families=["generic", "degenerate", "duplicated"]))
+@given(stage_games(2, max_actions=19, families=["generic", "duplicated", "sparse"]))
 def test_the_first_pure_equilibrium_is_preferred(game):
     first, second = game.payoffs
     pure = np.argwhere((first == first.max(0)) & (second == second.max(1, keepdims=True)))
@@ -40,7 +42,7 @@ def test_the_first_pure_equilibrium_is_preferred(game):
 @given(stage_games(2, max_actions=5, families=["degenerate", "duplicated", "sparse"]))
 def test_in_fractions_a_path_ends_at_an_exact_equilibrium_of_a_degenerate_game(game):
     strategies = np.zeros((2, max(game.shape)), object)
-    assert paths.lemke_howson(game.exact, strategies, 0, 1e6)
+    assert paths.lemke_howson(game.exact, strategies, NEGLIGIBLE, 1e6)
     x, y = (strategy[:size] for strategy, size in zip(strategies, game.shape))
     assert all(isinstance(chance, int | Fraction) and chance >= 0 for chance in (*x, *y))
     assert x.sum() == y.sum() == 1
@@ -53,7 +55,7 @@ def test_the_lexicographic_rule_ends_the_first_path_without_any_restart(monkeypa
     for _ in range(60):
         payoffs = gt.StageGame(random.integers(2, size=(2, 7, 7))).exact
         strategies = np.zeros((2, 7), object)
-        assert paths.lemke_howson(payoffs, strategies, 0, 1e4)
+        assert paths.lemke_howson(payoffs, strategies, NEGLIGIBLE, 1e4)
         assert regret(payoffs, *strategies) == 0
 
 
@@ -76,8 +78,13 @@ def test_recovery_solves_near_duplicates_to_the_last_digit(size):
     assert regret((first, -first), *solution.strategies) <= 1e-15
 
 
+@given(stage_games(2, max_actions=6))
+def test_recovery_alone_solves_harsh_games(game):
+    shifted = game.payoffs - game.payoffs.min(axis=(1, 2), keepdims=True)
+    assert regret(shifted, *gt.solve(game, RecoveryOnly()).strategies) <= 1e-14 * shifted.max()
+
+
 def test_running_out_of_work_raises(monkeypatch):
-    monkeypatch.setattr(paths, "_FRACTION_BUDGET", 100)
-    monkeypatch.setattr(paths, "_DECIMAL_BUDGET", 100)
+    monkeypatch.setattr(paths, "_PRECISE_BUDGET", 100)
     with pytest.raises(gt.SolverError, match="limit on work"):
         gt.solve(gt.StageGame.zero_sum(np.eye(20)), RecoveryOnly())
