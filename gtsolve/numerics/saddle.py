@@ -4,6 +4,7 @@ import numpy as np
 
 from gtsolve.native import Matrix, inlined
 from gtsolve.native.lanes import LANES, find, full, greater, least, lesser, load_or
+from gtsolve.numerics.pivoting import NONE
 from gtsolve.numerics.steepest_edge import solve_program
 
 
@@ -14,8 +15,8 @@ def find_saddle_point(payoffs: Matrix, strategies: Matrix, most_work: float) -> 
     The simplex method is not tried if the cells times the shorter side exceed `most_work`.
     """
     row, ensured, low = _safest_row(payoffs)
-    column, conceded, high = _safest_column(payoffs)
-    if ensured != conceded:
+    column, high = _holding_column(payoffs, ensured)
+    if column == NONE:
         affordable = payoffs.size * min(payoffs.shape) <= most_work
         return affordable and solve_program(payoffs, low, high, strategies)
     for action in range(strategies.shape[1]):
@@ -38,14 +39,14 @@ def _safest_row(payoffs: Matrix) -> tuple[int, float, float]:
 
 
 @inlined
-def _safest_column(payoffs: Matrix) -> tuple[int, float, float]:
-    """The column whose highest payoff is lowest, that payoff, and the highest of all."""
-    safest, conceded, high = 0, np.inf, -np.inf
+def _holding_column(payoffs: Matrix, ensured: float) -> tuple[int, float]:
+    """The first column that concedes only `ensured`; or NONE, and the highest payoff of all."""
+    highest = full(-np.inf)
     for start in range(0, payoffs.shape[1], LANES):
         highs = full(-np.inf)
         for row in range(len(payoffs)):  # the padding repeats the first column
             highs = greater(highs, load_or(payoffs[row], start, payoffs[row, 0]))
-        lowest = least(highs)
-        safest = start + find(highs, lowest) if lowest < conceded else safest
-        conceded, high = min(conceded, lowest), max(high, -least(highs * -1))
-    return safest, conceded, high
+        if least(highs) == ensured:
+            return start + find(highs, ensured), ensured
+        highest = greater(highest, highs)
+    return NONE, -least(highest * -1)

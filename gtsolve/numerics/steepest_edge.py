@@ -31,6 +31,8 @@ from gtsolve.numerics.pivoting import NONE
 _TOLERANCE = 1e-12
 _PIVOTS = 5  # for each action; random games take less than 1
 _PATIENCE = 64  # pivots
+_TINY = 1e-5  # a pivot that costs about as many digits as an answer can spare
+_REBUILDS = 16  # each costs nearly as much as all the pivots so far
 _NUDGE = 1e-11
 _GOLDEN = (5**0.5 - 1) / 2
 _BOUNDS, _COSTS = np.repeat([1.0, np.inf], LANES), np.repeat([-1.0, 0.0], LANES)
@@ -45,6 +47,8 @@ class _Tableau(NamedTuple):
     bounds: Floats
     entering: Floats
     """A copy of the column that is entering the basis."""
+    inverses: Floats
+    """Of that column. They are ready sooner than if the pivot's alone were worked out."""
     basic: Ints
     """The variable of each row: `column` stands for a weight, and `~row` for a slack."""
     costs: Floats
@@ -59,29 +63,34 @@ def solve_program(payoffs: Matrix, low: float, high: float, strategies: Matrix) 
     `low` must be below `high`. Rounding can spoil the answer, so check it.
     """
     rows, columns = payoffs.shape
-    memory = np.empty((rows + 2) * padded(columns) + 3 * padded(rows) + LANES)
-    return _solve(payoffs, low, high, strategies, memory)
+    memory = np.empty((rows + 2) * padded(columns) + 4 * padded(rows) + LANES)
+    is_solved = _solve(payoffs, low, high, strategies, window(memory, 0, memory.shape))
+    return is_solved and len(memory) > 0  # the window is valid only until this last use
 
 
 @inlined
 def _solve(payoffs: Matrix, low: float, high: float, strategies: Matrix, memory: Floats) -> bool:
-    """The tableau's windows are safe here, since an argument lives until the call returns."""
     rows, columns = payoffs.shape
     tableau = _lay_out(memory, rows, columns)
     basic, free = tableau.basic[:rows], tableau.free[:columns]
-    column = _fill(tableau, payoffs, low, high)
-    for _ in range(1 + _PIVOTS * (rows + columns) // _PATIENCE):
-        for _ in range(_PATIENCE):
-            row = _leaving(tableau, column)
-            if row == NONE:
-                return False
-            basic[row], free[column] = free[column], basic[row]
-            column = _pivot(tableau, row, column)
-            if column == NONE:
-                _read(tableau.costs, free, 0, strategies)
-                _read(tableau.bounds, basic, 1, strategies)
-                return True
-        _break_ties(tableau.bounds, basic)
+    column, is_shaky, rebuilds = _fill(tableau, payoffs, low, high), False, 0
+    if column == NONE:  # the range is too narrow to invert
+        return False
+    for pivots in range(1, _PATIENCE + _PIVOTS * (rows + columns)):
+        row = _leaving(tableau, column)
+        if not 0 <= row < rows:  # after an overflow, padding can block
+            return False
+        element, column = tableau.entering[row], _pivot(tableau, row, column)
+        if is_shaky and (element > 1 / _TINY or column == NONE) and rebuilds < _REBUILDS:
+            column = _rebuild(payoffs, low, high, memory)
+            rebuilds += 1
+        is_shaky |= element < _TINY
+        if column == NONE:
+            _read(tableau.costs, free, 0, strategies)
+            _read(tableau.bounds, basic, 1, strategies)
+            return True
+        if pivots % _PATIENCE == 0:
+            _break_ties(tableau.bounds, basic)
     return False
 
 
@@ -89,12 +98,13 @@ def _solve(payoffs: Matrix, low: float, high: float, strategies: Matrix, memory:
 def _lay_out(memory: Floats, rows: int, columns: int) -> _Tableau:
     height, width = padded(rows), padded(columns)
     by_row = int(-np.int64(memory.ctypes.data) // memory.itemsize % LANES)  # on a cache line
-    by_column = by_row + 3 * height
+    by_column = by_row + 4 * height
     return _Tableau(
         panels=window(memory, by_column + 2 * width, (rows * width,)),
         bounds=window(memory, by_row, (height,)),
         entering=window(memory, by_row + height, (height,)),
-        basic=window(memory, by_row + 2 * height, (height,)).view(np.int64),
+        inverses=window(memory, by_row + 2 * height, (height,)),
+        basic=window(memory, by_row + 3 * height, (height,)).view(np.int64),
         costs=window(memory, by_column, (width,)),
         free=window(memory, by_column + width, (width,)).view(np.int64),
         rows=rows,
@@ -137,9 +147,40 @@ def _break_ties(bounds: Floats, basic: Ints) -> None:
             bounds[row] = _NUDGE * (1 + row * _GOLDEN - int(row * _GOLDEN))
 
 
+@helper
+def _rebuild(payoffs: Matrix, low: float, high: float, memory: Floats) -> int:
+    """Reach the same vertex afresh by large pivots, and return the next column to enter, or NONE.
+
+    Nearly equal actions force a tiny pivot, which makes entries huge, and they cancel later. The
+    bounds stay accurate and are kept, since new ones could be negative in an ill-conditioned basis.
+    """
+    rows, columns = payoffs.shape
+    tableau = _lay_out(memory, rows, columns)
+    basic, bounds, entering = tableau.basic, tableau.bounds, tableau.entering
+    kept = np.empty(columns + rows)  # by variable, so slacks count from the end
+    kept[:] = np.inf
+    for row in range(rows):
+        kept[basic[row]] = bounds[row]
+    following = _fill(tableau, payoffs, low, high)
+    for column in range(columns):
+        if kept[column] < np.inf:
+            _leaving(tableau, column)
+            best, largest = 0, 0.0
+            for row in range(rows):
+                if kept[basic[row]] == np.inf and abs(entering[row]) > largest:
+                    best, largest = row, abs(entering[row])
+            following = _pivot(tableau, best, column)
+    for row in range(rows):
+        bounds[row] = kept[basic[row]]
+    return following
+
+
 @inlined
 def _leaving(tableau: _Tableau, column: int) -> int:
-    """The row that blocks `column` first, or NONE. A near tie goes to the largest pivot."""
+    """Copy `column` into `entering`, and return the row that blocks it first, or NONE.
+
+    A near tie goes to the largest pivot.
+    """
     rows, lane = tableau.rows, column & (LANES - 1)
     panel = window(tableau.panels, (column - lane) * rows, (rows, LANES))
     best = (0.0, NONE)
@@ -148,6 +189,7 @@ def _leaving(tableau: _Tableau, column: int) -> int:
         for each in range(LANES):
             entries = replaced(entries, each, panel[np.uint64(min(start + each, rows - 1)), lane])
         store(tableau.entering, start, entries)
+        store(tableau.inverses, start, full(1) / entries)
         room = greater(load(tableau.bounds, start), 0) + _TOLERANCE
         best = _better(best, entries / (room * -1), start)
     return best[1]
@@ -156,8 +198,9 @@ def _leaving(tableau: _Tableau, column: int) -> int:
 @inlined
 def _pivot(tableau: _Tableau, row: int, column: int) -> int:
     """Exchange the variables of `row` and `column`. Return the next column to enter, or NONE."""
-    panels, bounds, entering, _, costs, _, rows = tableau
-    inverse, cost = 1 / entering[row], costs[column]
+    panels, bounds, entering, inverses, basic, costs, free, rows = tableau
+    basic[row], free[column] = free[column], basic[row]
+    inverse, cost = inverses[row], costs[column]
     step = max(bounds[row], 0.0) * inverse
     for start in range(0, rows, LANES):
         moved = load(bounds, start) - load(entering, start) * step

@@ -75,6 +75,15 @@ def test_the_simplex_method_does_not_stall_on_large_games(shape, no_recovery):
         assert gap(payoffs, *solution.strategies) <= 1e-9 * np.ptp(payoffs)
 
 
+@pytest.mark.parametrize("size", [5, 12])
+def test_the_simplex_method_survives_nearly_equal_rows(size, no_recovery):
+    random = np.random.default_rng(size)
+    games = random.random((1000, size, size))[:, random.integers(size, size=size)]
+    games += random.normal(size=games.shape) * 10 ** random.uniform(-14, -6, (len(games), 1, 1))
+    for payoffs, *strategies in zip(games, *gt.solve_batch(games, "maximin").strategies):
+        assert gap(payoffs, *strategies) <= 1e-9
+
+
 @pytest.mark.parametrize("shape", [(100, 100), (10, 300), (300, 10)], ids=str)
 def test_the_interior_point_method_closes_the_gap_on_large_games(shape):
     for payoffs in families(*shape).values():
