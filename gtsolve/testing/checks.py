@@ -49,16 +49,11 @@ def check_solver(solver: SolverLike, examples: int = 100) -> list[str]:
         "needs no fallback on generic games": (generic, _answers_itself),
         "answers alike, whatever it solved before": (harsh, _answers_alike),
     }
-    in_the_learner = {
-        "learns with ragged actions, alike for a seed": (
-            strategies.stochastic_games(**kind),
-            _learns,
-        )
-    }
+    ragged = strategies.stochastic_games(**kind)
+    in_the_learner = {"learns with ragged actions, alike for a seed": (ragged, _learns)}
     if chosen.is_compiled:  # before anything runs unchecked
-        games = strategies.stochastic_games(**kind)
         claim = f"{chosen.name} stays within its arrays"
-        _search(games, partial(_stays_in_bounds, chosen), min(examples, _FEW), claim)
+        _search(ragged, partial(_stays_in_bounds, chosen), min(examples, _FEW), claim)
     checks = in_the_learner if chosen.approaches else on_its_own | in_the_learner
     for claim, (games, check) in checks.items():
         _search(games, partial(check, chosen), examples, f"{chosen.name} {claim}")

@@ -10,6 +10,7 @@ from gtsolve.games.environment import StepResult
 from gtsolve.limits import require_memory
 
 _STATE = 0
+_WIDEST = 1e100  # a deviation that keeps rewards within bounds, however long the means drift
 _BYTES_PER_ARM = 256  # its mean, its label and a learner's row for it
 
 
@@ -26,8 +27,8 @@ class Bandit:
         arms = inputs.whole_number(arms, "arms")
         require_memory(_BYTES_PER_ARM * arms, f"A bandit with {arms:,} arms")
         for name, deviation in ("noise", noise), ("drift", drift):
-            if not 0 <= deviation < np.inf:
-                raise gt.InputError(f"{name} must be finite and at least 0, not {deviation!r}.")
+            if not 0 <= deviation <= _WIDEST:
+                raise gt.InputError(f"{name} must be from 0 to {_WIDEST:g}, not {deviation!r}.")
         self.actions, self.noise, self.drift = (arms,), noise, drift
         self.title = "Drifting bandit" if drift else "Bandit"
         self._rng = np.random.default_rng(inputs.whole_number(seed, "seed", 0))

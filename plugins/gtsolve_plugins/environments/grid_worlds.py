@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 import gtsolve as gt
+from gtsolve import text
 from gtsolve.games import inputs
 from gtsolve.games.board import Cell
 from gtsolve.limits import require_memory
@@ -82,10 +83,11 @@ def _walking_game(
                 raise gt.InputError(f"No way leads from the start at {place(cell)} to its goal.")
     legal = [_legal(grid, walk, actions) for walk in walks]
     choices = prod(mask.sum() / grid.size for mask in legal)
-    job = f"{len(goals)} agents on {grid.size:,} squares"
-    grids.require_room(f"A game of {job}", perm(grid.size, len(goals)) * choices, len(goals))
+    agents = len(goals)
+    title = f"A game of {text.count(agents, 'agent')} on {grid.size:,} squares"
+    grids.require_room(title, grid.size**agents, perm(grid.size, agents) * choices, agents)
 
-    squares = grid.placements(len(goals))
+    squares = grid.placements(agents)
     left = [walk[square] for walk, square in zip(walks, squares)]
     return grids.grid_game(
         grid,

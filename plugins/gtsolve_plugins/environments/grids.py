@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from itertools import combinations
-from math import prod
+from itertools import combinations, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +11,6 @@ from numpy.typing import NDArray
 import gtsolve as gt
 from gtsolve.games import END, Board, Dynamics
 from gtsolve.games.board import Cell
-from gtsolve.games.building import legal_cells
 from gtsolve.limits import require_memory
 
 Indices = NDArray[np.integer]
@@ -118,9 +116,9 @@ def bounce(
     return squares, collided
 
 
-def require_room(title: str, joint_actions: float, players: int) -> None:
-    """Refuse a game that cannot fit, given its joint actions over all states."""
-    require_memory(joint_actions * (48 + 8 * players), title)
+def require_room(title: str, placements: float, joint_actions: float, players: int) -> None:
+    """Refuse a game that cannot fit, given its combinations of parts and its joint actions."""
+    require_memory(8 * placements + joint_actions * (48 + 8 * players), title)
 
 
 def grid_game(
@@ -202,15 +200,15 @@ def _tabulate(
     rules: Rules, parts: Sequence[Indices], index: Indices, legal: Sequence[Mask]
 ) -> Dynamics:
     """Apply the rules to every joint action, a block of states at a time."""
-    cells = int(np.prod([mask.sum(axis=1) for mask in legal], axis=0).sum())
+    ends = np.cumsum(np.prod([mask.sum(axis=1) for mask in legal], axis=0))
+    cells = int(ends[-1])
     starts = np.zeros(cells + 1, np.int64)
     columns: list[NDArray[Any]] = []
-    states_at_once = max(1, _BLOCK // prod(mask.shape[1] for mask in legal))
+    firsts = np.unique(np.searchsorted(ends, np.arange(0, cells, _BLOCK), "right"))
     done = 0
-    for first in range(0, len(legal[0]), states_at_once):
-        block = slice(first, first + states_at_once)
-        states, *actions = np.nonzero(legal_cells([mask[block] for mask in legal]))
-        branches = rules([part[block][states] for part in parts], actions)
+    for first, stop in pairwise([*firsts, len(ends)]):
+        states, actions = _joint_actions(np.arange(first, stop), legal)
+        branches = rules([part[states] for part in parts], actions)
         if not columns:  # room for the most that there can be; pages never written cost nothing
             room = cells * len(branches)
             columns = [np.empty(room, np.int32), np.empty(room), np.empty((room, len(legal)))]
@@ -220,6 +218,15 @@ def _tabulate(
             column[starts[done] :][: len(values)] = values
         done += len(sizes)
     return Dynamics(starts, *(column[: starts[-1]] for column in columns))
+
+
+def _joint_actions(states: Indices, legal: Sequence[Mask]) -> tuple[Indices, list[Indices]]:
+    """The state and each player's action, for every legal joint action in these states."""
+    actions: list[Indices] = []
+    for mask in legal:
+        earlier, action = np.nonzero(mask.take(states, axis=0))
+        states, actions = states[earlier], [*(each[earlier] for each in actions), action]
+    return states, actions
 
 
 def _merged(branches: Sequence[Branch], index: Indices, cells: int) -> list[NDArray[Any]]:

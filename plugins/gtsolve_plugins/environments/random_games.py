@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import gtsolve as gt
+from gtsolve import text
 from gtsolve.games import Dynamics
 from gtsolve.games.inputs import whole_number
 from gtsolve.limits import require_memory
@@ -38,7 +39,7 @@ def random_game(
     shape, states = _shape(players, actions), whole_number(states, "states")
     branching = min(whole_number(branching, "branching"), states)
     size = states * prod(shape) * (24 + branching * (20 + 8 * players) + 8 * players)
-    require_memory(size, f"A random game with {states:,} states and {shape} actions")
+    require_memory(size, f"A random game of {text.count(states, 'state')} and {shape} actions")
     rng = np.random.default_rng(whole_number(seed, "seed", 0))
     counts = [rng.integers(1 if ragged else most, most + 1, states) for most in shape]
     cells = int(np.prod(counts, axis=0).sum())
@@ -63,7 +64,7 @@ def random_stage_game(
 ) -> gt.StageGame:
     """A game in normal form with random payoffs. The options are those of `random_game`."""
     shape = _shape(players, actions)
-    require_memory(24 * players * prod(shape), f"A random game with {shape} actions")
+    require_memory(24 * players * prod(shape), f"A random game of {shape} actions")
     rng = np.random.default_rng(whole_number(seed, "seed", 0))
     payoffs = _payoffs(rng, len(shape), shape, zero_sum, levels)
     return gt.StageGame(payoffs, title=f"Random game (seed {seed})")

@@ -24,7 +24,8 @@ def soccer(rows: int = 4, columns: int = 5, discount: float = 0.9) -> gt.Stochas
     """
     rows, columns = whole_number(rows, "rows", 2), whole_number(columns, "columns", 2)
     title = f"Soccer {rows}x{columns}"
-    grids.require_room(title, 2 * (rows * columns * len(COMPASS)) ** 2, players=2)
+    states = 2 * (rows * columns) ** 2
+    grids.require_room(title, states, states * len(COMPASS) ** 2, players=2)
     grid = Grid((rows, columns), COMPASS)
     mouth = [rows // 2 - 1, rows // 2]
     shots = np.zeros((2, *grid.target.shape), np.int8)
