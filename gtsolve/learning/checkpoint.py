@@ -9,7 +9,6 @@ import numpy as np
 from gtsolve.errors import InputError
 from gtsolve.games import END
 from gtsolve.learning.history import Metrics
-from gtsolve.learning.knowledge import arrays_in_use
 from gtsolve.learning.learner import Learner
 from gtsolve.learning.run import Run
 from gtsolve.learning.sources import BatchSource, DiscoveredSource, SimulatorSource, Source
@@ -97,7 +96,7 @@ def _restore_source(source: Source, stored: dict[str, Any]) -> None:
 def _capture_learner(learner: Learner) -> dict[str, Any]:
     size = learner.table.size
     return {
-        "arrays": arrays_in_use(learner.table.rows, size),
+        "arrays": learner.table.arrays(),
         "legal": [mask[:size] for mask in learner.layout.legal],
         "observations": list(learner.observations) if learner.agent.observe else [],
         "row_of": learner.seat.row_of[: len(learner.source.states)],
@@ -114,7 +113,7 @@ def _restore_learner(learner: Learner, stored: dict[str, Any], loop_watches: boo
     _require(all(mask.dtype == bool and mask.any(axis=1).all() for mask in legal), "legal actions")
     learner.reopen(stored["observations"], legal)
     _require(len(learner.observations) == table.size, "number of rows")
-    for name, array in arrays_in_use(table.rows, table.size).items():
+    for name, array in table.arrays().items():
         given = stored["arrays"][name]
         _require(given.shape == array.shape, name)
         _require(name not in _STRUCTURE or np.array_equal(given, array), name)
@@ -127,6 +126,7 @@ def _restore_learner(learner: Learner, stored: dict[str, Any], loop_watches: boo
     _require(((row_of >= 0) & (row_of < table.size)).all(), "rows")
     needed = actions_in_view(table.solver.view, table.player, source.world.actions[: len(row_of)])
     _require((rows.actions[row_of] == needed)[~_terminal(source)].all(), "legal actions")
+    _require(seat.observes or np.array_equal(row_of, range(table.size)), "rows")
     if loop_watches or len(stored["settled"]):
         learner.watch()
         seat.settled[: table.size] = stored["settled"]

@@ -12,12 +12,10 @@ from gtsolve.errors import InputError
 from gtsolve.games.inputs import Labels
 from gtsolve.solving import View
 from gtsolve.solving.rows import Rows
+from gtsolve.solving.table import BY_CELL, BY_ROW
 
 Key = tuple[Hashable, tuple[Labels, ...]]
 """An observation, and the labels of the legal actions that the view shows, own actions first."""
-
-_BY_ROW = ("actions", "values", "pure", "counts", "rate_factors", "strategies", "average")
-_BY_CELL = ("visits", "joint")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,6 +33,13 @@ class Knowledge:
     @cached_property
     def row_of(self) -> dict[Key, int]:
         return {key: row for row, key in enumerate(self.keys)}
+
+    def require_seat(self, player: int) -> None:
+        if self.player not in (None, player):
+            raise InputError(
+                f"An agent that learned as player {self.player} cannot play as player {player}, "
+                "unless it was trained with an observe function that suits both."
+            )
 
     def for_opponent(self) -> Self:
         """The same zero-sum table as the other player sees it."""
@@ -58,7 +63,7 @@ class Knowledge:
         if older is None or not kept:
             return self
         rows, arrays = np.array(kept), dict(self.arrays)
-        for name in _BY_ROW:
+        for name in BY_ROW:
             if len(arrays[name]) and len(older.arrays[name]):
                 arrays[name] = _stacked(arrays[name], older.arrays[name][rows])
         for name, starts, width in older._flat():
@@ -71,7 +76,7 @@ class Knowledge:
 
     def teach(self, rows: Rows, targets: NDArray[np.int64], sources: NDArray[np.int64]) -> None:
         """Copy the rows `sources` into the rows `targets` of a table."""
-        for name in _BY_ROW:
+        for name in BY_ROW:
             source, target = self.arrays[name], getattr(rows, name)
             if len(source) and len(target):
                 common: Any = [
@@ -88,18 +93,9 @@ class Knowledge:
 
     def _flat(self) -> list[tuple[str, str, int]]:
         """Each flat array, the array of its rows' starts, and by what to multiply those."""
-        flat = [(name, "cell_start", 1) for name in _BY_CELL if len(self.arrays[name])]
+        flat = [(name, "cell_start", 1) for name in BY_CELL if len(self.arrays[name])]
         payees = self.arrays["values"].shape[1]
         return [*flat, ("payoffs", "cell_start", payees), ("memory", "memory_start", 1)]
-
-
-def arrays_in_use(rows: Rows, size: int) -> dict[str, NDArray[Any]]:
-    """Views of all that the first `size` rows hold."""
-    cells = rows.cell_start[size]
-    lengths = dict.fromkeys(_BY_ROW, size) | dict.fromkeys(_BY_CELL, cells)
-    lengths |= {"cell_start": size + 1, "payoffs": cells * rows.values.shape[1]}
-    lengths |= {"memory_start": size + 1, "memory": rows.memory_start[size]}
-    return {name: getattr(rows, name)[:length] for name, length in lengths.items()}
 
 
 def _stacked(upper: NDArray[Any], lower: NDArray[Any]) -> NDArray[Any]:

@@ -32,6 +32,10 @@ class Layout:
             self.legal[player][added.start : added.stop] = mask
         return slice(added.start, added.stop)
 
+    def signature(self, legal: Sequence[NDArray[np.bool_]], row: int) -> bytes:
+        """The same for two rows of `legal` if the view shows the same actions in both."""
+        return b"".join([legal[player][row].tobytes() for player in self.shown])
+
     def is_foe(self, player: int) -> bool:
         """Whether `player` is the minimiser in a table that two zero-sum players share."""
         return self.view == View.JOINT and player != self.owner

@@ -97,6 +97,4 @@ def _replaced(agent: Agent, settings: dict[str, Any]) -> Agent:
 def _default_steps(training: Training, environment: Any) -> int:
     if isinstance(environment, Transitions):
         return max(_PYTHON_STEPS, len(environment))
-    solvers = [learner.agent.solver for learner in training.learners]
-    compiled = training.source.game is not None and all(each.is_compiled for each in solvers)
-    return _COMPILED_STEPS if compiled else _PYTHON_STEPS
+    return _COMPILED_STEPS if training.is_compiled else _PYTHON_STEPS

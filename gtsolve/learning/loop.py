@@ -8,10 +8,12 @@ It is always compiled. Solvers and simulators in plain Python are called back fr
 """
 
 from gtsolve.games import END
+from gtsolve.learning.fetching import send_for_row, send_for_state
 from gtsolve.learning.world import World, advance, begin_episode
 from gtsolve.native import (
     Callback,
     Cube,
+    Fixed,
     Floats,
     Ints,
     Struct,
@@ -19,7 +21,6 @@ from gtsolve.native import (
     compiled,
     helper,
     inlined,
-    prefetch,
     window,
 )
 from gtsolve.native.randomness import Stream, uniform
@@ -38,12 +39,15 @@ class Seat(Struct):
     rows: Rows
     row_of: Ints
     """The row for each state. States that look alike to the agent share one."""
+    observes: bool
+    """If not, each state has the row of its own number."""
     player: int
-    players: int
+    players: Fixed[int]
     learns: bool
     learning_rate: Schedule
     exploration: Schedule
     steps: int
+    must_solve: bool
     settled: Cube
     """Each row's strategies when they last moved, if stability is being watched."""
 
@@ -53,7 +57,7 @@ class Loop(Struct):
 
     world: World
     random: Stream
-    seats: list[Seat]
+    seats: Fixed[list[Seat]]
     discounts: Floats
 
     step: int
@@ -72,7 +76,7 @@ class Loop(Struct):
     last_move: int
 
     episode_step: int
-    episode_return: Floats
+    episode_return: Fixed[Floats]
     episodes: int
     episode_steps: int
     rewards: Floats
@@ -88,20 +92,28 @@ def play(loop: Loop) -> None:
             begin_episode(world, uniform(random))
         for seat in loop.seats:
             _act(seat, world, random)
-        if world.is_large:
-            for seat in loop.seats:
-                _send_for_entries(seat, world)
         advance(world, uniform(random))
+        if world.is_large and world.next != END:
+            send_for_state(world, world.next)
+            for seat in loop.seats:
+                send_for_row(seat.rows, _row(seat, world.next))
         loop.step += 1
         for seat in loop.seats:
-            if seat.learns:
-                _learn(loop, seat, random)
+            seat.must_solve = seat.learns and _update(seat, world, loop.discounts)
+        for seat in loop.seats:
+            if seat.must_solve:
+                _solve(loop, seat, random)
         _tally(loop)
 
 
 @inlined
+def _row(seat: Seat, state: int) -> int:
+    return seat.row_of[state] if seat.observes else state
+
+
+@inlined
 def _act(seat: Seat, world: World, random: Stream) -> None:
-    rows, row, actions = seat.rows, seat.row_of[world.state], world.actions[world.state]
+    rows, row, actions = seat.rows, _row(seat, world.state), world.actions[world.state]
     exploration = scheduled(seat.exploration, seat.steps, rows.counts[row], rows.counts[row])
     correlated = seat.players > 1 and len(rows.joint) > 0
     if correlated:
@@ -110,9 +122,8 @@ def _act(seat: Seat, world: World, random: Stream) -> None:
         player, own = seat.player + offset, rows.stage.player + offset
         action = world.played[player] if correlated else rows.pure[row, own]
         if action == MIXED:
-            action = sample(
-                window(rows.strategies[row, own], 0, (actions[player],)), uniform(random)
-            )
+            strategy = window(rows.strategies[row, own], 0, (actions[player],))
+            action = sample(strategy, uniform(random))
         # The whole part of this is a random action, and the rest a draw of its own.
         spread = uniform(random) * actions[player]
         at_random = min(int(spread), actions[player] - 1)
@@ -128,19 +139,10 @@ def _recommend(rows: Rows, row: int, played: Ints, draw: float) -> None:
 
 
 @inlined
-def _send_for_entries(seat: Seat, world: World) -> None:
-    """In a large game a step mostly waits for memory, so all that it needs is asked for at once."""
+def _update(seat: Seat, world: World, discounts: Floats) -> bool:
+    """Move Q towards what the step showed, and say whether that may change the strategies."""
     rows = seat.rows
-    cell = cell_in_view(rows.sees, seat.player, world.actions[world.state], world.played)
-    first = rows.cell_start[seat.row_of[world.state]]
-    prefetch(rows.visits, first + cell)
-    prefetch(rows.payoffs, first * rows.values.shape[1] + cell)
-
-
-@inlined
-def _learn(loop: Loop, seat: Seat, random: Stream) -> None:
-    world, rows = loop.world, seat.rows
-    row = seat.row_of[world.state]
+    row = _row(seat, world.state)
     cell = cell_in_view(rows.sees, seat.player, world.actions[world.state], world.played)
     entry = rows.cell_start[row] + cell
     rate = scheduled(seat.learning_rate, seat.steps, rows.visits[entry], rows.counts[row])
@@ -151,24 +153,31 @@ def _learn(loop: Loop, seat: Seat, random: Stream) -> None:
         player = seat.player - rows.stage.player + payee
         target = world.paid[player]
         if world.next != END:
-            target += loop.discounts[player] * rows.values[seat.row_of[world.next], payee]
+            target += discounts[player] * rows.values[_row(seat, world.next), payee]
         before = q[payee, cell]
         q[payee, cell] += rate * (target - before)
         changed |= q[payee, cell] != before
     rows.visits[entry] += 1
     rows.counts[row] += 1
     seat.steps += 1
-
+    rows.stage.played = cell
     # A solver with a concept answers the payoffs alone; any other may adapt to what was played.
-    if rows.concept == Concept.NONE or (changed and not still_holds(rows, row)):
-        rows.stage.played, rows.stage.step, rows.stage.draw = cell, seat.steps, uniform(random)
-        answer(rows, row)
-        if loop.patience and _has_moved(seat, row, loop.stillness):
-            loop.last_move = loop.step
-        loop.work += q.size**2
-        if loop.work > _WORK_BETWEEN_POLLS:
-            loop.work = 0
-            call_python(loop.poll, 0)
+    return changed or rows.concept == Concept.NONE
+
+
+@inlined
+def _solve(loop: Loop, seat: Seat, random: Stream) -> None:
+    rows, row = seat.rows, _row(seat, loop.world.state)
+    if still_holds(rows, row):
+        return
+    rows.stage.step, rows.stage.draw = seat.steps, uniform(random)
+    answer(rows, row)
+    if loop.patience and _has_moved(seat, row, loop.stillness):
+        loop.last_move = loop.step
+    loop.work += rows.stage.payoffs.size**2
+    if loop.work > _WORK_BETWEEN_POLLS:
+        loop.work = 0
+        call_python(loop.poll, 0)
 
 
 @helper

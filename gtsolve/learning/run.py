@@ -45,7 +45,7 @@ class Run(text.Printable):
         records = min(inputs.whole_number(records, "records"), max(steps, 1))
         first = self.steps
         self.training.stop_at(episodes, until_stable)
-        self.training.play(0)  # compiles, if it must, before Ctrl-C is put off
+        self.training.prepare(steps)  # before Ctrl-C is put off
         bar = Progress("Learning", steps, show=progress, on_interrupt=self.training.halt)
         with bar:
             for record in range(1, records + 1):

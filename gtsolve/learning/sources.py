@@ -91,27 +91,27 @@ class ModelSource(Source):
         self.game, self.title, self.states = game, game.title, game.states
         self.players, self.actions, self.discounts = game.players, game.actions, game.discounts
         self.zero_sum = game.is_zero_sum
-        live = ~game.terminal
+        live, dynamics = ~game.terminal, game.dynamics
+        if game.terminal.any():
+            after = dynamics.next_state
+            dynamics = dynamics._replace(next_state=np.where(game.terminal[after], END, after))
         if game.discounts.max() > 0.9:  # below that, no default rate depends on it
-            after = game.dynamics.next_state
-            ends = game.dynamics.probability[(after == END) | game.terminal[after]].sum()
+            ends = dynamics.probability[dynamics.next_state == END].sum()
             self.end_chance = (ends - game.terminal.sum()) / (game.n_cells - game.terminal.sum())
         start = (1 - random_starts) * game.start * live + random_starts * live / live.sum()
         if not start.any():
             raise InputError("The game starts in terminal states only, so nothing is played.")
+        first = dynamics.outcome_start[game.cell_start]
         self.world = self._world(
             actions=game.action_counts,
             start_states=np.flatnonzero(start),
             start_cumulative=np.cumsum(start[start > 0]) / start.sum(),
-            terminal=game.terminal,
             is_large=game.n_cells > _CELLS_IN_CACHE,
             cell_start=game.cell_start,
-            first_outcome=game.dynamics.outcome_start[game.cell_start],
-            **game.dynamics._asdict(),
+            first_outcome=first,
+            pays=np.logical_or.reduceat(dynamics.rewards.ravel() != 0, first[:-1] * game.n_players),
+            **dynamics._asdict(),
         )
-        if self.world.is_large:
-            first = self.world.first_outcome[:-1] * game.n_players
-            self.world.pays = np.logical_or.reduceat(game.dynamics.rewards.ravel() != 0, first)
 
 
 class DiscoveredSource(Source):

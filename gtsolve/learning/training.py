@@ -14,6 +14,7 @@ from gtsolve.learning.learner import Learner
 from gtsolve.learning.loop import Loop, play
 from gtsolve.learning.sources import Source, States, source_for
 from gtsolve.learning.traps import trap_lengths
+from gtsolve.native import Specialised
 from gtsolve.native.randomness import Stream
 from gtsolve.planning.problem import Problem
 from gtsolve.solving import SolverLike, View
@@ -23,6 +24,7 @@ from gtsolve.solving.views import answers_for_all
 Agents = Agent | SolverLike | Sequence[Agent | SolverLike]
 
 _STILLNESS = 1e-3
+_LONG_RUN = 1_000_000
 
 
 class Training:
@@ -70,6 +72,7 @@ class Training:
                 name: np.zeros(players) for name in ("episode_return", "rewards", "returns", "wins")
             },
         )
+        self._compiled_for: Any = self.loop
         if episode_length is None and self.source.game is not None:
             self.loop.trap_length = trap_lengths(self.source.game)
         self.source.connect(self._meet, remember=any(not agent.observe for agent, _ in seating))
@@ -78,6 +81,12 @@ class Training:
     def correlates(self) -> bool:
         """Whether the players draw their actions together, from one joint distribution."""
         return self.learners[0].table.correlates and len(self.learners[0].players) > 1
+
+    @property
+    def is_compiled(self) -> bool:
+        """Whether a step needs no Python."""
+        solvers = [learner.agent.solver for learner in self.learners]
+        return self.source.game is not None and all(each.is_compiled for each in solvers)
 
     @cached_property
     def problem(self) -> Problem:
@@ -101,6 +110,12 @@ class Training:
                 learner.watch()
         loop.patience = patience
 
+    def prepare(self, steps: int) -> None:
+        """Compile the loop, if need be. A long run gets one for its kinds of players alone."""
+        if steps >= _LONG_RUN and self.is_compiled:
+            self._compiled_for = Specialised(self.loop)
+        self.play(0)
+
     def finished(self) -> str | None:
         """The reason to stop early that holds, if one does."""
         loop = self.loop
@@ -114,7 +129,7 @@ class Training:
             raise InputError(f"This run cannot go on, since a step failed: {self.failure!r}")
         self.loop.stop = stop
         try:
-            play(self.loop)
+            play(self._compiled_for)
         except BaseException as error:
             self.failure = error if stop else None
             raise

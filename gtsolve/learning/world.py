@@ -1,9 +1,9 @@
 """The loop's side of an environment: a known model is sampled here, anything else called back."""
 
-from gtsolve.games import END
 from gtsolve.native import (
     Bools,
     Callback,
+    Fixed,
     Floats,
     Int32s,
     IntMatrix,
@@ -20,12 +20,12 @@ class World(Struct):
 
     state: int
     """END between episodes."""
-    played: Ints
-    paid: Floats
+    played: Fixed[Ints]
+    paid: Fixed[Floats]
     next: int
     """END if the game is over. After a truncation it is a state, whose value still counts."""
     truncated: bool
-    actions: IntMatrix
+    actions: Fixed[IntMatrix]
     """The number of legal actions by state and player."""
 
     simulated: bool
@@ -35,17 +35,17 @@ class World(Struct):
     is_large: bool
     """Whether the model is too large for the processor's cache."""
     pays: Bools
-    """In a large model, whether a state has any reward, so that zeros need not be fetched."""
+    """Whether a state has any reward, so that zeros need not be fetched."""
     start_states: Ints
     start_cumulative: Floats
-    terminal: Bools
     cell_start: Ints
     first_outcome: Ints
     """By state."""
     outcome_start: Ints
     next_state: Int32s
+    """END in place of a terminal state."""
     probability: Floats
-    rewards: Matrix
+    rewards: Fixed[Matrix]
 
 
 @inlined
@@ -73,11 +73,10 @@ def advance(world: World, draw: float) -> None:
     cell = 0
     for player in range(len(world.played)):
         cell = cell * world.actions[state, player] + world.played[player]
-    outcome, pays = _outcome(world, state, cell, draw), not world.is_large or world.pays[state]
+    outcome, pays = _outcome(world, state, cell, draw), world.pays[state]
     for player in range(len(world.paid)):
         world.paid[player] = world.rewards[outcome, player] if pays else 0.0
-    after = world.next_state[outcome]
-    world.next = END if after == END or world.terminal[after] else after
+    world.next = world.next_state[outcome]
 
 
 @inlined

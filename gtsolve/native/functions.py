@@ -52,7 +52,8 @@ class Compiled:
             if self._dispatcher is None:
                 from gtsolve.native import lowering
 
-                self._dispatcher = lowering.jit(self.function, _OPTIONS | self._options)
+                checks = {"boundscheck": not is_first_party(self.function)}
+                self._dispatcher = lowering.jit(self.function, _OPTIONS | checks | self._options)
                 if self._options.get("nogil"):
                     self._enable_cache()
             return self._dispatcher
@@ -100,6 +101,11 @@ class Compiled:
                 constants.append(repr(each.tolist() if isinstance(each, np.ndarray) else each))
 
 
+def is_first_party(function: object) -> bool:
+    """Our own kernels are tested with their indices checked, and run without. Others keep that."""
+    return str(function.__module__).partition(".")[0] in ("gtsolve", "gtsolve_plugins")
+
+
 def compiled(function: Function) -> Function:
     """Run `function` as machine code, cached on disk and free of the GIL.
 
@@ -114,5 +120,10 @@ def helper(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """A `helper` that is pasted into its callers, for small steps of a hot loop."""
-    return cast(Function, Compiled(function, _NO_WRAPPERS | {"forceinline": True}))
+    """A `helper` that is pasted into its callers, for small steps of a hot loop.
+
+    Its indices are never checked, and only a constant one may be negative.
+    """
+    return cast(
+        Function, Compiled(function, _NO_WRAPPERS | {"forceinline": True, "boundscheck": False})
+    )

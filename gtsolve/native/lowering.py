@@ -8,12 +8,16 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils, event, types
-from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
+from numba.core import cgutils, errors, event, types
+from numba.core.compiler import Compiler
+from numba.core.imputils import lower_cast, lower_getattr_generic, lower_setattr_generic
+from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import NativeValue, lower_builtin, models, register_model, type_callable, unbox
 from numba.np.arrayobj import populate_array
 
+from gtsolve.native.functions import is_first_party
+from gtsolve.native.index_lowering import Pipeline
 from gtsolve.native.primitives import call_c, call_kernel, call_python, prefetch, window
 from gtsolve.native.structs import Field, Layout
 
@@ -21,11 +25,20 @@ _WORD = ir.IntType(64)
 
 
 def jit(function: Callable[..., Any], options: dict[str, Any]) -> Any:
-    """A dispatcher that compiles `f(0)` and `f(n)` once, where numba's own would do so twice."""
-    dispatcher = numba.njit(**options)(function)
+    """A dispatcher that compiles `f(0)` and `f(n)` once, where numba's own would do so twice.
+
+    Unless it is inlined, one compilation also serves all specialisations of its callers' structs.
+    """
+    inlined = options["forceinline"]
+    dispatcher = numba.njit(**options, pipeline_class=Pipeline if inlined else Compiler)(function)
     template = dispatcher.get_call_template
+
+    def general(kind: Any) -> Any:
+        is_struct = isinstance(kind, StructType) and not inlined
+        return StructType(kind.layout.general()) if is_struct else types.unliteral(kind)
+
     dispatcher.get_call_template = lambda given, keywords: template(
-        tuple(map(types.unliteral, given)), keywords
+        tuple(map(general, given)), keywords
     )
     return dispatcher
 
@@ -45,8 +58,7 @@ class _Announcer(event.Listener):
     announced = False
 
     def on_start(self, started: Any) -> None:
-        ours = str(started.data["dispatcher"].__module__).startswith("gtsolve")
-        if ours and not self.announced:
+        if is_first_party(started.data["dispatcher"]) and not self.announced:
             self.announced = True
             logging.getLogger("gtsolve").warning(
                 "Compiling for this machine, which happens once for each solver and is then cached."
@@ -63,12 +75,24 @@ class StructType(types.Type):
     """A pointer to the words of a `Struct`."""
 
     def __init__(self, layout: Layout) -> None:
-        self.fields, self.copies = dict(layout.fields), layout.copies
+        self.layout, self.fields = layout, dict(layout.fields)
         digest = hashlib.sha256(repr(layout).encode()).hexdigest()[:12]
         super().__init__(f"{layout.name}_{digest}")
 
+    def is_writable(self, name: str) -> bool:
+        return self.layout.writable is None or name in self.layout.writable
+
+    def type_of(self, name: str) -> Any:
+        kind = _type_of(self.fields[name])
+        is_array = isinstance(kind, types.Array)
+        return kind.copy(readonly=not self.is_writable(name)) if is_array else kind
+
+    def can_convert_to(self, context: Any, other: Any) -> Any:
+        return Conversion.safe if other == StructType(self.layout.general()) else None
+
 
 register_model(StructType)(models.OpaqueModel)
+lower_cast(StructType, StructType)(lambda context, builder, special, general, pointer: pointer)
 
 
 def _type_of(field: Field) -> Any:
@@ -87,7 +111,7 @@ class _StructAttributes(AttributeTemplate):
     key = StructType
 
     def generic_resolve(self, struct: StructType, name: str) -> Any:
-        return _type_of(struct.fields[name]) if name in struct.fields else None
+        return struct.type_of(name) if name in struct.fields else None
 
 
 @unbox(StructType)
@@ -116,9 +140,10 @@ def _borrowed(context: Any, builder: Any, kind: Any, data: Any, shape: list[Any]
 
 @lower_getattr_generic(StructType)
 def _get(context: Any, builder: Any, struct: StructType, pointer: Any, name: str) -> Any:
-    field = struct.fields[name]
-    kind = _type_of(field)
+    field, kind = struct.fields[name], struct.type_of(name)
     if not field.ndim:
+        if field.known is not None:
+            return context.get_constant(kind, field.known)
         slot = _slot(builder, pointer, field.offset, context.get_data_type(kind))
         return context.unpack_value(builder, kind, slot)
     contents = [context.get_data_type(kind.dtype).as_pointer()] + [_WORD] * field.ndim
@@ -126,16 +151,19 @@ def _get(context: Any, builder: Any, struct: StructType, pointer: Any, name: str
         builder.load(_slot(builder, pointer, field.offset + index, content))
         for index, content in enumerate(contents)
     )
+    if field.known is not None:
+        shape[-1] = _WORD(field.known)
     return _borrowed(context, builder, kind, data, shape)
 
 
 @lower_setattr_generic(StructType)
 def _set(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
     (struct, given), (pointer, value) = signature.args, arguments
-    field = struct.fields[name]
-    kind = _type_of(field)
+    if not struct.is_writable(name):
+        raise errors.TypingError(f"The field {name} can only be read.")
+    field, kind = struct.fields[name], struct.type_of(name)
     value = context.cast(builder, value, given, kind)
-    if field.ndim and struct.copies:
+    if field.ndim and struct.layout.writable:
         target = _get(context, builder, struct, pointer, name)
         context.compile_internal(builder, _copy_into, types.none(kind, kind), [target, value])
         return

@@ -8,6 +8,7 @@ import numpy as np
 from gtsolve.native import (
     Callback,
     Cube,
+    Fixed,
     Floats,
     IntMatrix,
     Ints,
@@ -23,14 +24,14 @@ from gtsolve.native import (
 from gtsolve.solving.regret import measure, within, write_marginals
 from gtsolve.solving.stage import Concept, Stage, View
 
-MIXED = -1
+MIXED, _INVALID = -1, -2
 _SLACK = 1e-6  # how far from 1 a strategy may sum before it counts as wrong instead of rounded
 
 
 class Rows(Struct):
     """One solver's games and answers. Arrays are by row, or flat with a start for each row."""
 
-    sees: int
+    sees: Fixed[int]
     """The solver's view. numba keeps the attribute name `view` for arrays."""
     concept: int
     tolerance: float
@@ -41,7 +42,7 @@ class Rows(Struct):
     in_python: Callback
     """Answers a row when there is no kernel or its answer failed, or else raises."""
 
-    actions: IntMatrix
+    actions: Fixed[IntMatrix]
     cell_start: Ints
     memory_start: Ints
     payoffs: Floats
@@ -51,8 +52,8 @@ class Rows(Struct):
     strategies: Cube
     average: Matrix
     """The mean of the player's strategies so far, if the solver is `averaged`."""
-    values: Matrix
-    pure: IntMatrix
+    values: Fixed[Matrix]
+    pure: Fixed[IntMatrix]
     """By row and player, the action that is played for certain, or MIXED."""
     counts: Ints
     rate_factors: Floats
@@ -90,7 +91,10 @@ def focus(rows: Rows, row: int, stage: Stage) -> None:
 @inlined
 def still_holds(rows: Rows, row: int) -> bool:
     """Whether the row's answer may be kept after its payoffs changed. If so, revalue it."""
-    return rows.reusable and (_is_pure_equilibrium(rows, row) or is_equilibrium(rows, row))
+    if not rows.reusable:
+        return False
+    cell = _pure_cell(rows, row)
+    return is_equilibrium(rows, row) if cell == MIXED else _is_stable(rows, row, cell)
 
 
 @helper
@@ -122,45 +126,52 @@ def accept(rows: Rows, row: int) -> bool:
     """Check the answer in the focused row, and work out its values."""
     stage = rows.stage
     if len(stage.joint):
-        if not _tidy(stage.joint):
+        if _tidy(stage.joint) == _INVALID:
             return False
         write_marginals(stage)
-    for player in range(len(stage.actions)):
-        strategy = stage.strategies[player]
-        if not _tidy(window(strategy, 0, (stage.actions[player],))):
-            return False
-        pure = MIXED
-        for action in range(stage.actions[player]):
-            pure = action if strategy[action] == 1 else pure
-        rows.pure[row, player] = pure
+    if not _note_strategies(rows, row):
+        return False
     if rows.concept != Concept.NONE:
-        return _is_pure_equilibrium(rows, row) or _meets_concept(rows)
+        cell = _pure_cell(rows, row)
+        return (cell != MIXED and _is_stable(rows, row, cell)) or _meets_concept(rows)
     if rows.sees == View.FULL:
         measure(stage, rows.concept, rows.gains, rows.scratch)
     return abs(stage.values[0]) < np.inf and 0 <= stage.rate_factor < np.inf
 
 
 @inlined
-def _tidy(chances: Floats) -> bool:
-    """Clear rounding errors from a distribution, or say that it is none."""
-    total = lowest = 0.0
-    for chance in chances:
-        total, lowest = total + chance, min(lowest, chance)
-    if lowest == 0 and abs(total - 1) <= 1e-15:
-        return True
-    if not (abs(total - 1) <= _SLACK and lowest >= -_SLACK):
-        return False
-    _rescale(chances)
+def _note_strategies(rows: Rows, row: int) -> bool:
+    """Tidy each player's strategy and note which are pure, or say that one is no distribution."""
+    stage = rows.stage
+    for player in range(len(stage.actions)):
+        pure = _tidy(window(stage.strategies[player], 0, (stage.actions[player],)))
+        if pure == _INVALID:
+            return False
+        rows.pure[row, player] = pure
     return True
 
 
+@inlined
+def _tidy(chances: Floats) -> int:
+    """Clear a distribution of rounding errors. Give its certain index, MIXED or _INVALID."""
+    total, lowest, certain = 0.0, 0.0, MIXED
+    for index, chance in enumerate(chances):
+        total, lowest = total + chance, min(lowest, chance)
+        certain = index if chance == 1 else certain
+    if lowest == 0 and abs(total - 1) <= 1e-15:
+        return certain
+    return _rescale(chances) if abs(total - 1) <= _SLACK and lowest >= -_SLACK else _INVALID
+
+
 @helper
-def _rescale(chances: Floats) -> None:
-    total = 0.0
+def _rescale(chances: Floats) -> int:
+    total, certain = 0.0, MIXED
     for chance in chances:
         total += max(chance, 0.0)
     for index in range(len(chances)):
         chances[index] = max(chances[index], 0.0) / total
+        certain = index if chances[index] == 1 else certain
+    return certain
 
 
 @helper
@@ -177,21 +188,28 @@ def _meets_concept(rows: Rows) -> bool:
 
 
 @inlined
-def _is_pure_equilibrium(rows: Rows, row: int) -> bool:
-    """Whether all play one action and none has a better one, which meets every concept exactly."""
-    actions, pure, payoffs = rows.actions[row], rows.pure[row], payoffs_of(rows, row)
-    cell = 0
+def _pure_cell(rows: Rows, row: int) -> int:
+    """The cell that is played for certain, or MIXED."""
+    actions, pure, cell = rows.actions[row], rows.pure[row], 0
     for player in range(len(actions)):
         if pure[player] == MIXED:
-            return False
+            return MIXED
         cell = cell * actions[player] + pure[player]
+    return cell
+
+
+@inlined
+def _is_stable(rows: Rows, row: int, cell: int) -> bool:
+    """Whether none has a better action than in the pure answer, which then meets every concept."""
+    actions, pure, payoffs = rows.actions[row], rows.pure[row], payoffs_of(rows, row)
     step, tempted = 1, False
     for player in range(len(actions) - 1, -1, -1):
         is_foe = player >= len(payoffs)
         mine, sign = payoffs[0 if is_foe else player], -1.0 if is_foe else 1.0
-        first, earned = cell - pure[player] * step, sign * mine[cell]
+        first, best = cell - pure[player] * step, -np.inf
         for action in range(actions[player]):
-            tempted |= sign * mine[np.uint64(first + action * step)] > earned
+            best = max(best, sign * mine[first + action * step])
+        tempted |= best > sign * mine[cell]
         step *= actions[player]
     if tempted:
         return False

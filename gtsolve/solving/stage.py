@@ -42,7 +42,7 @@ class Stage(Struct):
     """
 
     payoffs: Matrix
-    """By player and cell, where cells are the joint actions in C order. Do not write to it."""
+    """By player and cell, where cells are the joint actions in C order."""
     actions: Ints
     """The number of actions of each player."""
     player: int
@@ -78,13 +78,17 @@ class Stage(Struct):
         raise AttributeError("Only a solver in plain Python can ask for stage.game.")
 
 
-class SolverStage(Stage, copies=True):
-    """The same memory as a kernel sees it: `stage.strategy = x` must not lose the answer."""
+class SolverStage(
+    Stage, writable=("strategies", "strategy", "joint", "values", "memory", "rate_factor")
+):
+    """The same memory as a kernel sees it, so that no mistake there can mislead the check."""
 
 
 @inlined
 def play_pure(stage: Stage, player: int, action: int) -> None:
     """Answer that `player` takes `action` for certain."""
+    if not 0 <= player < len(stage.actions):
+        raise IndexError("play_pure was given a player who is not in the stage.")
     for each in range(stage.actions[player]):
         stage.strategies[player, each] = each == action
 

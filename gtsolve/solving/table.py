@@ -19,6 +19,8 @@ from gtsolve.solving.solver import Solver
 from gtsolve.solving.stage import Concept, SolverStage, Stage, View, give_up
 from gtsolve.solving.views import actions_in_view
 
+BY_ROW = ("actions", "values", "pure", "counts", "rate_factors", "strategies", "average")
+BY_CELL = ("visits", "joint")
 _SCALARS = ("player", "played", "step", "draw", "rate_factor")
 
 
@@ -95,6 +97,12 @@ class Table:
         self.size = new.stop
         return new
 
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """Views of all that the rows hold, without the spare room."""
+        rows, size = self.rows, self.size
+        lengths = self._lengths(size, rows.cell_start[size], rows.memory_start[size])
+        return {name: getattr(rows, name)[:length] for name, length in lengths.items()}
+
     def stage(self, row: int) -> Stage:
         """A row as plain Python sees it. Its arrays are views of the table's."""
         fields: Any = SimpleNamespace(**{name: getattr(self.rows.stage, name) for name in _SCALARS})
@@ -118,19 +126,22 @@ class Table:
             raise PluginError(f"{self.solver.name}.memory_size gave {sizes[0]}, not a length.")
         return sizes[kind_of.ravel()]
 
+    def _lengths(self, size: int, cells: int, memory: int) -> dict[str, int]:
+        """How long each array is when the table has so many rows, cells and words of memory."""
+        lengths = dict.fromkeys(BY_ROW, size) | dict.fromkeys(BY_CELL, cells)
+        return lengths | {
+            "average": size if self.solver.averaged else 0,
+            "joint": cells if self.correlates else 0,
+            "cell_start": size + 1,
+            "payoffs": cells * self.rows.values.shape[1],
+            "memory_start": size + 1,
+            "memory": memory,
+        }
+
     def _reserve(self, size: int, cells: int, memory: int, largest: int) -> None:
         rows = self.rows
-        lengths = dict.fromkeys(("actions", "strategies", "values", "pure", "counts"), size) | {
-            "rate_factors": size,
-            "average": size if self.solver.averaged else 0,
-            "cell_start": size + 1,
-            "memory_start": size + 1,
-            "payoffs": cells * rows.values.shape[1],
-            "visits": cells,
-            "joint": cells if self.correlates else 0,
-            "memory": memory,
-            "scratch": scratch_size(largest, rows.strategies.shape[2]),
-        }
+        lengths = self._lengths(size, cells, memory)
+        lengths["scratch"] = scratch_size(largest, rows.strategies.shape[2])
         short = {name: n for name, n in lengths.items() if n > len(getattr(rows, name))}
         words = sum(n * prod(getattr(rows, name).shape[1:]) for name, n in short.items())
         require_memory(8 * words, f"A table of {size:,} states for {self.solver.name}")

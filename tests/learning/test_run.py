@@ -146,3 +146,11 @@ def test_a_solvers_option_may_look_like_a_misspelt_argument():
             stage.values[0] = self.step
 
     assert gt.learn(gt.StageGame([[0]]), Valuing(), 1, step=3).values[0, 0] == 3
+
+
+@pytest.mark.parametrize("agents", ["minimax-q", "wolf-phc", ["nash-q", "q-learning"]])
+def test_the_loop_for_a_long_run_learns_what_the_general_one_does(soccer, agents):
+    whole = gt.learn(soccer, agents, 1_000_000, seed=0)
+    halves = gt.learn(soccer, agents, 500_000, seed=0).resume(500_000)
+    assert_array_equal(whole.q[1], halves.q[1])
+    assert_array_equal(whole.values, halves.values)

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from gtsolve.native import Floats, Struct, compiled, window
+from gtsolve.native import Fixed, Floats, Specialised, Struct, compiled, inlined, window
 
 CALLER = """
 from gtsolve import compiled
@@ -68,3 +68,32 @@ def test_python_and_compiled_code_share_a_struct():
     settle(bank)
     assert [(each.total, each.payments[0]) for each in accounts] == [(5, -1), (0, 1)]
     assert bank.visited == 1
+
+
+class Ledger(Struct):
+    rate: Fixed[int]
+    entries: Fixed[Floats]
+
+
+class Ledgers(Struct):
+    all: list[Ledger]
+
+
+@inlined
+def last_entry(ledger):
+    return window(ledger.entries, 0, (1, len(ledger.entries)))[ledger.rate * 0, -1]
+
+
+@compiled
+def weighted(ledgers):
+    total = 0.0
+    for ledger in ledgers.all:
+        total += ledger.rate * last_entry(ledger)
+    return total
+
+
+def test_only_the_values_that_all_parts_share_are_compiled_in():
+    ledgers = Ledgers(all=[Ledger(rate=2, entries=[1]), Ledger(rate=2, entries=[5, 10])])
+    special = Specialised(ledgers)
+    ledgers.all[0].rate = 3
+    assert (weighted(ledgers), weighted(special)) == (3 * 1 + 2 * 10, 2 * 1 + 2 * 10)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import gtsolve as gt
+from gtsolve.solving import play_pure
 
 PENNIES = gt.StageGame.zero_sum([[1, -1], [-1, 1]])
 SHAPES = st.lists(st.integers(1, 3), min_size=1, max_size=4).map(tuple)
@@ -190,3 +191,48 @@ class CompiledAssigning(Assigning):
 @pytest.mark.parametrize("solver", [Assigning, CompiledAssigning])
 def test_an_answer_that_is_assigned_is_not_lost(solver):
     assert_array_equal(gt.solve(PENNIES, solver).strategies, [[0, 1], [0, 1]])
+
+
+def erase_the_payoffs(self, stage):
+    stage.payoffs[0, 0] = 0
+
+
+def add_actions(self, stage):
+    stage.actions[0] = 1000
+
+
+def change_seats(self, stage):
+    stage.player = 1000
+
+
+def write_past_the_end(self, stage):
+    stage.strategy[len(stage.strategy)] = 1
+
+
+def play_for_a_stranger(self, stage):
+    play_pure(stage, 1000, 0)
+
+
+def value_the_state(self, stage):
+    stage.values = stage.payoffs[0, :1]
+
+
+def kernel(update):
+    return type("Kernel", (gt.Solver,), {"view": gt.View.OWN, "update": gt.compiled(update)})
+
+
+@pytest.mark.parametrize("update", [erase_the_payoffs, add_actions, change_seats])
+def test_a_kernel_cannot_change_what_the_check_relies_on(update):
+    with pytest.raises(gt.PluginError, match="does not compile"):
+        gt.solve(PENNIES, kernel(update))
+
+
+@pytest.mark.parametrize("update", [write_past_the_end, play_for_a_stranger])
+def test_a_kernel_cannot_write_out_of_bounds(update):
+    with pytest.raises(IndexError):
+        gt.solve(PENNIES, kernel(update))
+
+
+def test_a_kernel_may_assign_what_it_can_only_read():
+    run = gt.learn(gt.StageGame([[7]]), kernel(value_the_state), 1, seed=0)
+    assert run.values == 7

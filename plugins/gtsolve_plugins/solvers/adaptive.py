@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 import gtsolve as gt
 from gtsolve.games.inputs import whole_number
 from gtsolve.native import Floats, inlined
@@ -37,24 +39,26 @@ def now(schedule: gt.Schedule, stage: gt.Stage) -> float:
 
 
 @inlined
-def highest(payoffs: Floats) -> tuple[float, int]:
-    """The highest payoff, and how many actions have it."""
-    best, ties = payoffs[0], 0
-    for payoff in payoffs:
-        best = max(best, payoff)
-    for payoff in payoffs:
-        ties += payoff == best
-    return best, ties
+def highest(payoffs: Floats) -> tuple[int, int]:
+    """The first action of highest payoff, and how many have that payoff."""
+    first, best, ties = 0, -np.inf, 0
+    for action, payoff in enumerate(payoffs):
+        ties = ties * (payoff <= best) + (payoff >= best)
+        first, best = action if payoff > best else first, max(best, payoff)
+    return first, ties
 
 
 @inlined
 def best_action(payoffs: Floats, draw: float) -> int:
     """An action of highest payoff, at random among equals."""
-    best, ties = highest(payoffs)
-    skip, chosen = int(draw * ties), 0
-    for action in range(len(payoffs)):
-        chosen = action if (payoffs[action] == best) & (skip >= 0) else chosen
-        skip -= payoffs[action] == best
+    first, ties = highest(payoffs)
+    if ties == 1:
+        return first
+    skip, chosen = int(draw * ties), first
+    for action in range(first, len(payoffs)):
+        is_best = payoffs[action] == payoffs[first]
+        chosen = action if is_best & (skip >= 0) else chosen
+        skip -= is_best
     return chosen
 
 

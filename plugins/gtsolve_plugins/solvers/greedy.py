@@ -24,9 +24,10 @@ class Greedy(gt.Solver):
     @gt.compiled
     def update(self, stage: gt.Stage) -> None:
         q = stage.payoffs[0]
-        best, ties = highest(q)
+        first, ties = highest(q)
+        best, chance = q[first], 1 / ties
         for action in range(len(q)):
-            stage.strategy[action] = (q[action] == best) / ties
+            stage.strategy[action] = chance if q[action] == best else 0.0
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class Boltzmann(gt.Solver):
     @gt.compiled
     def update(self, stage: gt.Stage) -> None:
         q, widest = stage.payoffs[0], stage.memory
-        best, _ = highest(q)
+        best = q[highest(q)[0]]
         temperature = now(self.cooling, stage)
         if self.is_relative:
             for payoff in q:

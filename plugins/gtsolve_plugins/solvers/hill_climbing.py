@@ -67,7 +67,9 @@ class WolfPHC(PHC):
 
     @gt.compiled
     def update(self, stage: gt.Stage) -> None:
-        _climb(stage, now(self.delta, stage) * (1.0 if is_winning(stage) else self.ratio))
+        # No branch, since the processor could not predict it.
+        is_losing = not is_winning(stage)
+        _climb(stage, now(self.delta, stage) * (1 + is_losing * (self.ratio - 1)))
 
 
 @inlined
@@ -77,9 +79,8 @@ def _climb(stage: gt.Stage, step: float) -> None:
     stage.values[0] = q[best]
     if stage.count:
         share, others = step / max(len(q) - 1, 1), 0.0
-        policy[best] = 0.0
         for action in range(len(q)):
-            policy[action] = max(policy[action] - share, 0.0)
+            policy[action] = max(policy[action] - share, 0.0) * (action != best)
             others += policy[action]
         policy[best] = max(1 - others, 0.0)
 
