@@ -1,18 +1,10 @@
 """Decorators that compile a function with numba when it is first needed."""
 
-import hashlib
-import inspect
 import threading
 from collections.abc import Callable
-from contextlib import suppress
-from enum import EnumType
 from functools import update_wrapper
-from numbers import Number
-from pathlib import Path
 from types import MethodType
 from typing import Any, TypeVar, cast
-
-import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -50,12 +42,12 @@ class Compiled:
     def dispatcher(self) -> Any:
         with _lock:
             if self._dispatcher is None:
-                from gtsolve.native import lowering
+                from gtsolve.native import caching, lowering
 
                 checks = {"boundscheck": not is_first_party(self.function)}
                 self._dispatcher = lowering.jit(self.function, _OPTIONS | checks | self._options)
                 if self._options.get("nogil"):
-                    self._enable_cache()
+                    caching.enable(self._dispatcher, self)
             return self._dispatcher
 
     @property
@@ -67,38 +59,6 @@ class Compiled:
         from gtsolve.native import lowering
 
         return lowering.address(self.dispatcher, examples)
-
-    def _enable_cache(self) -> None:
-        """Cache on disk, under a name that changes with anything that the code is built from.
-
-        numba watches only the function's own file, so it would serve stale code after an upgrade.
-        """
-        name = self.function.__qualname__
-        # A function typed at a prompt has no file, and a read-only machine has no place to cache.
-        with suppress(OSError, RuntimeError):
-            files, constants = set(Path(__file__).parent.glob("*.py")), list[object]()
-            self._collect(files, constants, set())
-            digest = hashlib.sha256(repr(constants).encode())
-            for file in sorted(files):
-                digest.update(file.read_bytes())
-            self.function.__qualname__ = f"{name}-{digest.hexdigest()[:12]}"
-            self._dispatcher.enable_caching()
-        self.function.__qualname__ = name
-
-    def _collect(self, files: set[Path], constants: list[object], seen: set["Compiled"]) -> None:
-        """Gather the files and the global constants of this function and all that it calls."""
-        seen.add(self)
-        files.add(Path(inspect.getfile(self.function)))
-        names = self.function.__code__.co_names
-        used = [self.function.__globals__.get(name) for name in names]
-        modules = [each for each in used if inspect.ismodule(each)]
-        for each in used + [vars(module).get(name) for module in modules for name in names]:
-            if isinstance(each, Compiled) and each not in seen:
-                each._collect(files, constants, seen)
-            elif isinstance(each, EnumType):
-                constants.append(repr(each.__members__))
-            elif isinstance(each, Number | str | tuple | np.ndarray | np.generic):
-                constants.append(repr(each.tolist() if isinstance(each, np.ndarray) else each))
 
 
 def is_first_party(function: object) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import gtsolve as gt
+from gtsolve.solving import solvers
 
 FIXTURES = Path(__file__).parents[1] / "data" / "stored-v1"
 
@@ -110,7 +111,7 @@ def test_a_correlated_policy_stays_correlated(stored):
     assert (policy.joint.tolist(), policy.coarse) == ([0, 0.5, 0.5, 0], True)
 
 
-COMPILED = [entry.record for entry in gt.solving.solvers.entries() if entry.record.is_compiled]
+COMPILED = [entry.record for entry in solvers.entries() if entry.record.is_compiled]
 
 
 @pytest.mark.parametrize("solver", COMPILED, ids=lambda solver: solver.name)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import gtsolve as gt
+from gtsolve.games import END
 from tests.plugins.environments import reference
 
 STEPS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
@@ -40,7 +41,7 @@ def test_small_tag_is_matching_pennies():
     game = gt.make("tag-2x2")
     assert game.actions == (("up", "left"), ("down", "right"))
     assert game.dynamics.rewards[:, 0].tolist() == [-1, 1, 1, -1]
-    assert (game.dynamics.next_state == gt.games.END).all()
+    assert (game.dynamics.next_state == END).all()
 
 
 def test_the_small_territory_has_the_published_q_values():
