@@ -122,4 +122,5 @@ def save(
     head: Iterable[Sequence[str]], path: Path, separator: str, body: Sequence[pages.Column] = ()
 ) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
-        file.writelines(separator.join(row) + "\n" for row in pages.records(head, body, _written))
+        for rows in pages.batches(head, body, _written):
+            file.write("\n".join([*map(separator.join, rows), ""]))

@@ -1,8 +1,8 @@
 """A two-player game as a grid, with a pair of payoffs or one number in each cell."""
 
 import logging
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -30,9 +30,8 @@ def game(sheet: Sheet, hints: Hints) -> StageGame:
     corner = columns[0] - 1
     if found.has_row_labels:
         corner = columns.pop(0)
-        row_labels = _distinct(
-            list(zip(cells[:, corner].tolist(), body.numbers.tolist(), repeat(corner)))
-        )
+        names = cells[:, corner].tolist()
+        row_labels = _distinct(names, lambda index: place(body[index].number, corner))
     if not columns:
         raise InputError(f"{place(body[0].number, corner + 1)} is empty, but needs a payoff.")
     cells = cells.columns(columns)
@@ -94,21 +93,19 @@ def _column_labels(
     header, top = found.header, found.body[0].number
     if header is None:
         return [], False
-    named = [(cell, header.number, column) for column, cell in enumerate(header.cells) if cell]
+    named = [column for column, cell in enumerate(header.cells) if cell]
     # R and others leave out the corner, so that the labels start over the row labels.
-    is_packed = header.start == corner and len(header.cells[corner:]) == len(named)
+    is_packed = header.start == corner and len(header.cells) - corner == len(named)
     suits = len(columns) == len(named) or (may_split and len(columns) == 2 * len(named))
-    if not (is_packed and suits) or "\\" in named[0][0]:
-        named = [entry for entry in named if entry[-1] > corner]
-    elif len(columns) == len(named):
-        return _distinct(named), False
-    texts = [label for label, _, _ in named]
-    if may_split and len(named) == len(columns) and texts[::2] == texts[1::2]:
-        named = named[::2]
+    lacks_corner = is_packed and suits and "\\" not in header.filled[0]
+    if not lacks_corner:
+        named = named[bisect_right(named, corner) :]
+    texts = [header.cells[column] for column in named]
+    if may_split and not lacks_corner and len(named) == len(columns) and texts[::2] == texts[1::2]:
+        named, texts = named[::2], texts[::2]
     is_halved = 2 * len(named) == len(columns)
-    if may_split and is_halved:
-        return _distinct(named), True
-    for column in sorted({entry[-1] for entry in named} ^ set(columns)):
+    if not (lacks_corner or (may_split and is_halved) or named == columns):
+        column = min(set(named) ^ set(columns))
         if column not in columns:
             raise InputError(f"{place(top, column)} is empty, but needs a payoff.")
         row = next(row for row in found.body if any(row.cells[column : column + 1]))
@@ -119,19 +116,20 @@ def _column_labels(
             f"{place(row.number, column)} is {row.cells[column][:60]!r}, but row {header.number} "
             f"has no label for that column. {advice}"
         )
-    return _distinct(named), False
+    return _distinct(texts, lambda index: place(header.number, named[index])), is_halved
 
 
-def _distinct(entries: list[tuple[str, int, int]]) -> Sequence[Any]:
-    """The labels of (label, row, column) entries."""
-    seen = set()
-    for label, row, column in entries:
-        if not label:
-            raise InputError(f"{place(row, column)} is empty, but needs a label.")
-        if label in seen:
-            raise InputError(f"{place(row, column)} repeats the label {label!r}.")
-        seen.add(label)
-    return labels.restored([label for label, _, _ in entries])
+def _distinct(texts: list[str], where: numerals.Place) -> Sequence[Any]:
+    """The labels of one player's actions."""
+    if not all(texts) or len(set(texts)) < len(texts):
+        seen = set()
+        for index, label in enumerate(texts):
+            if not label:
+                raise InputError(f"{where(index)} is empty, but needs a label.")
+            if label in seen:
+                raise InputError(f"{where(index)} repeats the label {label!r}.")
+            seen.add(label)
+    return labels.restored(texts)
 
 
 def fits(game: StageGame) -> bool:
@@ -147,9 +145,5 @@ def page(game: StageGame) -> Page:
     row_labels, column_labels = labels.spelled_actions(game.players, game.actions)
     head = [[f"# {title}"]] if (title := labels.one_line(game.title)) else []
     head.append([" \\ ".join(labels.spelled(game.players, "players")), *column_labels])
-    spellings, (mine, theirs) = numerals.spell_all(numerals.payoffs_of(game))
-    distinct, codes = np.unique(mine * len(spellings) + theirs, return_inverse=True)
-    halves = np.array(spellings, object)[np.array(np.divmod(distinct, len(spellings)))]
-    # Brackets keep a spreadsheet from taking the pair for a number or a formula.
-    pairs = [f"({left}, {right})" for left, right in zip(*halves.tolist())]
-    return head, [Column.of(row_labels), Column(pairs, codes.reshape(game.shape))]
+    pairs = Column(*numerals.spell_all(np.moveaxis(numerals.payoffs_of(game), 0, -1)))
+    return head, [Column.of(row_labels), pairs]

@@ -25,10 +25,11 @@ Parts = dict[str, list[str]]
 
 def payoffs(cells: Texts, where: Place, hints: Hints, separator: str) -> NDArray[Any]:
     """The numbers in each cell: two in every one, or one."""
-    plain = decimals.floats(cells, hints.mark or ".", exact=True)
-    if not hints.pairs and not np.isnan(plain).any():
-        return plain.reshape(-1, 1)
-    examples, codes = cells.patterns()
+    if not hints.pairs and len(_parts(cells.item(0))) == 1:
+        plain = decimals.floats(cells, hints.mark or ".", exact=True)
+        if not np.isnan(plain).any():  # so no cell needs a look for a pair
+            return plain.reshape(-1, 1)
+    examples, codes = cells.patterns
 
     def at(example: str) -> str:
         return where(first(codes == examples.index(example)))

@@ -38,9 +38,10 @@ def refuse_unclear_labels(found: Outline, cells: Texts, columns: list[int]) -> N
         if _may_be_numbering(cells[:, 0], len(columns)):
             raise _either(f"{where} starts a column that counts up", found, rows=True)
     elif header is not None and header.start > top.start:
+        if not (is_pair(cells.item(0)) and all(map(is_pair, header.filled))):
+            return
         first_column = set(found.body.cells(found.body.starts).tolist())
-        all_pairs = all(map(is_pair, [*header.filled, *first_column, cells.item(0)]))
-        if all_pairs and first_column.isdisjoint(header.filled):
+        if all(map(is_pair, first_column)) and first_column.isdisjoint(header.filled):
             raise InputError(
                 f"{place(header.number, top.start)} is empty, but needs a payoff. If the pairs in "
                 f"that row and that column are labels, give {option('labels', 'both')}."
@@ -91,7 +92,7 @@ def _labels_option(rows: bool, columns: bool) -> str:
 def refuse_unclear_pairs(found: Outline, cells: Texts, columns: list[int]) -> None:
     """Other ways to write two players' payoffs, which would pass for a zero-sum game."""
     numbers = found.body.numbers.tolist()
-    if _SLASHED.fullmatch(cells.item(0)) and all(map(_SLASHED.fullmatch, cells.patterns()[0])):
+    if _SLASHED.fullmatch(cells.item(0)) and all(map(_SLASHED.fullmatch, cells.patterns[0])):
         spellings, codes = cells.distinct()
         for code, cell in enumerate(spellings):
             if re.search(r"/ ?(-\d+|0|1)$", cell):

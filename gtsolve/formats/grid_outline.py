@@ -189,8 +189,10 @@ def _is_damaged_row(rows: Rows, index: int, left: int) -> bool:
 
 
 def _is_corner(header: Row) -> bool:
-    """Whether the header starts with a corner: a word before numbers, or "Ann/Bob" before words."""
+    """Whether the header starts with a corner: a word before numbers, or the players' names."""
     corner, *others = header.filled
+    if "\\" in corner:
+        return True
     if is_payoff(corner) or not others:
         return False
     names_players = "/" in corner and len(others) > 1 and "/" not in "".join(others)
@@ -199,14 +201,13 @@ def _is_corner(header: Row) -> bool:
 
 def _has_row_labels(header: Row | None, body: Rows) -> bool:
     left = int(body.starts.min())
+    if header is not None and (header.start > left or _is_corner(header)):
+        return True
     firsts = body.cells(left).tolist()
     if header is not None:
-        corner = header.filled[0]
-        if header.start > left or "\\" in corner or _is_corner(header):
-            return True
         # R's write.table has no corner, and a round trip through pandas or R names it.
         lacks_corner = len(header.filled) + 1 == len(body[0].filled)
-        if (lacks_corner or corner in _INDEX_NAMES) and counts_up(firsts):
+        if (lacks_corner or header.filled[0] in _INDEX_NAMES) and counts_up(firsts):
             return True
         if lacks_corner and header.filled == firsts:
             return True

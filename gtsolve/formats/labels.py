@@ -12,8 +12,12 @@ _UNWRITABLE = re.compile("[\0-\x08\x0b-\x1f\ud800-\udfff\ufeff\ufffe\uffff]")
 
 def restored(texts: Sequence[str]) -> Sequence[Hashable]:
     """The labels as read, except that 0 to n - 1, the default ones, become numbers again."""
-    numbered = set(texts) == set(map(str, range(len(texts))))
-    return list(map(int, texts)) if numbered else texts
+    if "0" not in texts:
+        return texts
+    numbers = list(map(str, range(len(texts))))
+    if texts == numbers:
+        return range(len(texts))
+    return list(map(int, texts)) if set(texts) == set(numbers) else texts
 
 
 def spelled(labels: Iterable[object], name: str) -> list[str]:

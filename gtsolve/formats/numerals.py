@@ -58,7 +58,7 @@ def parse(texts: Texts, place: Place, mark: str | None = None, exact: bool = Tru
     values: NDArray[Any] = decimals.floats(texts, mark or ".", exact)
     if not np.isnan(values).any():
         return values
-    marks = {mark} if mark else _marks_shown(texts.patterns()[0])
+    marks = {mark} if mark else _marks_shown(texts.patterns[0])
     if not mark and marks != {"."}:
         values = decimals.floats(texts, ",", exact) if marks == {","} else values * np.nan
     others = np.flatnonzero(np.isnan(values))

@@ -10,11 +10,17 @@ from gtsolve.formats import numerals
 from gtsolve.formats.sheet import Number
 from gtsolve.native import Ints
 
-_CHUNK = 2**10  # rows
+_CHUNK = 2**9  # cells of a column
+_PAIR = "(0, 0)"  # brackets keep a spreadsheet from taking it for a number or a formula
+
+Written = Callable[[str], str]
 
 
 class Column(NamedTuple):
-    """Some cells, and which of them each row has. Codes with a second axis fill several columns."""
+    """Some cells, and which of them each row has.
+
+    Codes with a second axis fill several columns. With a third, each cell is a pair of numbers.
+    """
 
     cells: Sequence[str]
     codes: Ints
@@ -29,16 +35,25 @@ class Column(NamedTuple):
         spellings, codes = numerals.spell_all(numbers)
         return cls([Number(zero if each == "0" else each) for each in spellings], codes)
 
+    def blocks(self, written: Written, height: int) -> Iterator[NDArray[np.object_]]:
+        """The cells as they are written, so many rows at a time."""
+        blocks = (self.codes[top : top + height] for top in range(0, len(self.codes), height))
+        if self.codes.ndim < 3:
+            return map(np.fromiter(map(written, self.cells), object).take, blocks)
+        opening, between, closing = written(_PAIR).split("0")
+        numbers = np.array(self.cells, object)
+        left, right = opening + numbers + between, numbers + closing
+        return (left[codes[..., 0]] + right[codes[..., 1]] for codes in blocks)
 
-def records(
-    head: Iterable[Sequence[str]], body: Sequence[Column], written: Callable[[str], str]
-) -> Iterator[list[str]]:
-    """The rows of `head`, then those that the columns of `body` make, as `written` gives them."""
-    yield from (list(map(written, row)) for row in head)
-    cells = [np.fromiter(map(written, column.cells), object) for column in body]
-    for start in range(0, len(body[0].codes) if body else 0, _CHUNK):
-        parts = [each[column.codes[start : start + _CHUNK]] for each, column in zip(cells, body)]
-        yield from np.column_stack(parts).tolist()
+
+def batches(
+    head: Iterable[Sequence[str]], body: Sequence[Column], written: Written
+) -> Iterator[list[list[str]]]:
+    """The rows of `head`, then those that the columns of `body` make, some at a time."""
+    yield [list(map(written, row)) for row in head]
+    height = 1 + _CHUNK // max((column.codes[0].size for column in body), default=1)
+    for blocks in zip(*(column.blocks(written, height) for column in body)):
+        yield np.column_stack(blocks).tolist()
 
 
 Page = tuple[list[list[str]], list[Column]]

@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 from gtsolve.errors import InputError, PluginError
 from gtsolve.games import StageGame, StochasticGame
+from gtsolve.paths import as_path
 from gtsolve.registry import Catalog, hookimpl
 from gtsolve.registry import options as option_rules
 
@@ -72,12 +73,6 @@ def read(path: str | os.PathLike[str], *, format: str | None = None, **options: 
     if not isinstance(game, Game):
         raise PluginError(f"The reader {reader.name!r} gave {game!r}, which is not a game.")
     return game
-
-
-def as_path(path: object) -> Path:
-    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
-        raise InputError(f"Give the path of a file, not a {type(path).__name__}.")
-    return Path(os.path.expanduser(path))
 
 
 def _reader(file: Path, name: str | None) -> Reader:

@@ -113,8 +113,10 @@ class Rows:
         """The cells of rows that are at most so wide, with short rows padded."""
         size, spans = len(self) * width, self._texts.spans
         require_size(size)
-        if self._offsets[-1] + self.widths[-1] - self._offsets[0] == size == self.widths.sum():
-            return Texts(self._texts.data, spans[self._offsets[0] :][:size].reshape(-1, width))
+        block = spans[self._offsets[0] :][:size]
+        is_regular = len(block) == size and (np.diff(self._offsets) == width).all()
+        if is_regular and not block[size - width + self.widths[-1] :].any():
+            return Texts(self._texts.data, block.reshape(-1, width))
         require_memory(24 * size, f"A table of {len(self):,} by {width:,} cells")
         columns = np.arange(width)
         block = spans.take(self._offsets[:, None] + columns, mode="clip")

@@ -45,37 +45,43 @@ def _split(data: Bytes, shown: Bytes, separator: int, spans: Ints, table: IntMat
     while at < len(shown):
         while shown[at & LOW] == _SPACE:
             at += 1
-        start, closing = at, -1
+        start, closing, is_plain = at, -1, True
         if shown[at & LOW] == _QUOTE:
-            closing = at = _closing_quote(shown, at)
+            start = at = at + 1
+            while at < len(shown) - 1 and (shown[at & LOW] != _QUOTE or shown[at + 1] == _QUOTE):
+                if shown[at & LOW] == _QUOTE:
+                    at, is_plain = at + 1, False
+                at += 1
+            closing = at
         elif shown[at & LOW] == _ROUND or shown[at & LOW] == _SQUARE:
             at = _closing_bracket(shown, at)
         while shown[at & LOW] != separator and shown[at & LOW] != _NEWLINE:
             at += 1
-        if closing >= 0 or shown[start & LOW] <= _SPACE or shown[at - 1] <= _SPACE:
-            spans[cells] = _tidied(data, shown, start, at, closing)
+        end = closing if closing == at - 1 >= 0 else at
+        is_plain &= closing < 0 or end == closing
+        if is_plain and start < end and min(shown[start & LOW], shown[end - 1]) > _SPACE:
+            spans[cells] = start << SHIFT | end
         else:
-            spans[cells] = start << SHIFT | at if start < at else 0
-        at, cells = at + 1, cells + 1
+            spans[cells] = _tidied(data, shown, start, end, closing) if start < end else 0
+        cells, at = cells + 1, at + 1
         if shown[at - 1] == _NEWLINE:
-            number, left = number + 1, offset
-            while cells > offset and not spans[cells - 1]:
-                cells -= 1
-            while left < cells and not spans[left]:
-                left += 1
-            table[found, 0], table[found, 1] = number, offset
-            table[found, 2], table[found, 3] = left - offset, cells - offset
-            found, offset = found + (cells > offset), cells
+            number += 1
+            found += _add_row(table, found, number, spans, offset, cells)
+            offset = cells
     return found
 
 
 @inlined
-def _closing_quote(shown: Bytes, at: int) -> int:
-    """Where the quote that opens here is closed, or else where the text ends."""
-    at += 1
-    while at < len(shown) - 1 and (shown[at] != _QUOTE or shown[at + 1] == _QUOTE):
-        at += 2 if shown[at] == _QUOTE else 1
-    return at
+def _add_row(table: IntMatrix, row: int, number: int, spans: Ints, offset: int, end: int) -> bool:
+    """Describe the cells from `offset` to `end`, and say whether any is filled."""
+    start = offset
+    while end > offset and not spans[end - 1]:
+        end -= 1
+    while start < end and not spans[start]:
+        start += 1
+    table[row, 0], table[row, 1] = number, offset
+    table[row, 2], table[row, 3] = start - offset, end - offset
+    return end > offset
 
 
 @inlined
@@ -89,18 +95,16 @@ def _closing_bracket(shown: Bytes, opening: int) -> int:
 
 @inlined
 def _tidied(data: Bytes, shown: Bytes, start: int, end: int, closing: int) -> int:
-    """The span of a cell without its quotes and spaces. Doubled quotes are halved in place."""
+    """The span of a cell without spaces or its `closing` quote."""
     while end > start and shown[end - 1] <= _SPACE:
         end -= 1
-    if closing >= 0:
-        start += 1
-        if end <= closing + 1:
-            end = closing
-            while end > start and shown[end - 1] <= _SPACE:
-                end -= 1
+    if end == closing + 1:
+        end = closing
+        while end > start and shown[end - 1] <= _SPACE:
+            end -= 1
     while start < end and shown[start] <= _SPACE:
         start += 1
-    if closing >= 0:
+    if closing >= 0:  # doubled quotes are halved in place
         at = kept = start
         while at < end:
             data[kept] = data[at]

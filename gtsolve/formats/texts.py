@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -85,6 +86,7 @@ class Texts:
         """The different texts in order of first appearance, and which of them each text is."""
         return self._grouped(self.data)
 
+    @cached_property
     def patterns(self) -> tuple[list[str], Ints]:
         """As `distinct`, but one text stands for all that differ from it only in their digits.
 

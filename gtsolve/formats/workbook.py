@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from fractions import Fraction
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -146,7 +146,8 @@ def save(head: Iterable[Sequence[str]], path: Path, body: Sequence[pages.Column]
 
     book = Workbook(write_only=True)
     with closing(book.create_sheet("gtsolve")) as sheet:
-        for number, row in enumerate(pages.records(head, body, lambda text: text), 1):
+        rows = chain.from_iterable(pages.batches(head, body, lambda text: text))
+        for number, row in enumerate(rows, 1):
             if number > _EXCEL_ROWS or len(row) > _EXCEL_COLUMNS:
                 raise InputError(
                     f"A sheet holds {_EXCEL_ROWS:,} rows and {_EXCEL_COLUMNS:,} columns. Use .csv."

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Literal
 
 from gtsolve.atomic import replacing
 from gtsolve.errors import InputError
-from gtsolve.formats.readers import Game, as_path
+from gtsolve.formats.readers import Game
 from gtsolve.games import Policy, StageGame, StochasticGame
+from gtsolve.paths import destination
 
 if TYPE_CHECKING:
     from gtsolve.formats.pages import Page
@@ -33,12 +34,10 @@ def write(
     """
     from gtsolve.formats import delimited, nfg, workbook
 
-    file = as_path(path)
+    file = destination(path, _SUFFIXES)
     suffix = file.suffix.lower()
     if not isinstance(thing, StageGame | StochasticGame | Policy):
         raise InputError(f"Only a game or a Policy can be written, not a {type(thing).__name__}.")
-    if suffix not in _SUFFIXES:
-        raise InputError(f"{file}: The suffix must be one of {', '.join(_SUFFIXES)}.")
     if layout not in (None, "grid", "long"):
         raise InputError(f"layout must be 'grid' or 'long', not {layout!r}.")
     with replacing(file) as draft:

@@ -193,7 +193,7 @@ def test_a_correlated_policy_lists_its_joint_actions(tmp_path):
         (gt.StageGame([[1, 2]], actions=[["a", "\x1b"]]), "out.csv", {}, "control characters"),
         (gt.StageGame([[Fraction(1, 3**2000)]]), "out.csv", {}, "too many digits"),
         (gt.StageGame([[1, 2]]), "out.csv", {"layout": "grid"}, "two players"),
-        (gt.StageGame([[1, 2]]), "out.json", {}, "suffix"),
+        (gt.StageGame([[1, 2]]), "out.json", {}, "must end in .csv or"),
         (gt.Policy([[1.0]]), "out.nfg", {}, "cannot hold a Policy"),
         ([[1, 2]], "out.csv", {}, "not a list"),
     ],
