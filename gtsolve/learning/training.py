@@ -112,7 +112,7 @@ class Training:
 
     def prepare(self, steps: int) -> None:
         """Compile the loop, if need be. A long run gets one for its kinds of players alone."""
-        if steps >= _LONG_RUN and self.is_compiled:
+        if steps >= _LONG_RUN and self.is_compiled and not self.loop.episode_limit:
             self._compiled_for = Specialised(self.loop)
         self.play(0)
 

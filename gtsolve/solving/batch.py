@@ -57,7 +57,7 @@ def solve_batch(
     """Solve `payoffs[game, player, a1, ..., an]`, or zero-sum `payoffs[game, row, column]`.
 
     Every answer is checked as `solve` checks it, and does not depend on the other games or on
-    `workers`, the number of threads.
+    `workers`, the most threads to use. There is at most one for each core.
     """
     games, shape = _flattened(payoffs)
     zero_sum = len(shape) == 2 and (games.shape[1] == 1 or _all_constant_sum(games))
@@ -105,9 +105,9 @@ def _all_constant_sum(games: Cube) -> bool:
 
 
 def _workers(workers: int | None, solver: Solver) -> int:
-    if workers is not None:
-        return inputs.whole_number(workers, "workers")
-    return cores() if solver.is_compiled else 1
+    if workers is None:
+        return cores() if solver.is_compiled else 1
+    return 1 if inputs.whole_number(workers, "workers") == 1 else min(int(workers), cores())
 
 
 def _solve_in_threads(

@@ -1,6 +1,7 @@
 """The Python side of `Rows`: their memory, and what happens when compiled code cannot answer."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from math import prod
 from types import SimpleNamespace
 from typing import Any
@@ -21,7 +22,7 @@ from gtsolve.solving.views import actions_in_view
 
 BY_ROW = ("actions", "values", "pure", "counts", "rate_factors", "strategies", "average")
 BY_CELL = ("visits", "joint")
-_SCALARS = ("player", "played", "step", "draw", "rate_factor")
+_KEPT_STAGES = 4096  # making one takes as long as the rest of a step in Python
 
 
 class Table:
@@ -42,6 +43,7 @@ class Table:
         self.place: Callable[[int], str] = lambda row: ""
         self.game: Callable[[int, NDArray[np.float64]], StageGame]
         self.game = lambda row, payoffs: StageGame(payoffs)
+        self._stages = lru_cache(_KEPT_STAGES)(self._new_stage)
 
         widths = actions_in_view(solver.view, player, np.array([shape]))[0]
         seats, widest = len(widths), widest or int(widths.max())
@@ -105,15 +107,24 @@ class Table:
 
     def stage(self, row: int) -> Stage:
         """A row as plain Python sees it. Its arrays are views of the table's."""
-        fields: Any = SimpleNamespace(**{name: getattr(self.rows.stage, name) for name in _SCALARS})
+        stage, now = self._stages(row), self.rows.stage
+        vars(stage).update(
+            count=int(self.rows.counts[row]),
+            played=now.played,
+            step=now.step,
+            draw=now.draw,
+            rate_factor=now.rate_factor,
+        )
+        return stage
+
+    def _new_stage(self, row: int) -> Any:
+        fields: Any = SimpleNamespace(player=self.rows.stage.player)
         focus(self.rows, row, fields)
         for array in (fields.payoffs, fields.actions, fields.visits):
             array.setflags(write=False)
-        payoffs, shape = fields.payoffs, fields.actions.tolist()
-        stage: Any = _PythonStage()
-        vars(stage).update(
-            vars(fields), make_game=lambda: self.game(row, payoffs.reshape(-1, *shape))
-        )
+        payoffs, shape = fields.payoffs, (-1, *fields.actions.tolist())
+        stage = _PythonStage()
+        vars(stage).update(vars(fields), make_game=lambda: self.game(row, payoffs.reshape(shape)))
         return stage
 
     def _memory_sizes(self, actions: NDArray[np.int64]) -> NDArray[np.int64]:
@@ -147,6 +158,7 @@ class Table:
         require_memory(8 * words, f"A table of {size:,} states for {self.solver.name}")
         for name, length in short.items():
             setattr(rows, name, grown(getattr(rows, name), length))
+            self._stages.cache_clear()
 
     def _compile(self) -> None:
         from numba.core.errors import NumbaError

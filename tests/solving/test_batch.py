@@ -1,3 +1,6 @@
+import os
+import threading
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -56,3 +59,14 @@ def test_a_failure_names_its_game(workers):
 def test_a_bad_batch_is_refused(payoffs, message):
     with pytest.raises(gt.InputError, match=message):
         gt.solve_batch(payoffs)
+
+
+def test_more_workers_than_cores_start_no_more_threads():
+    threads = set()
+
+    def first_actions(game):
+        threads.add(threading.get_ident())
+        return [[1, 0], [1, 0]]
+
+    gt.solve_batch(np.ones((500, 2, 2)), first_actions, workers=500)
+    assert 1 <= len(threads) <= os.cpu_count()
