@@ -15,6 +15,7 @@ from gtsolve.games.dynamics import offsets
 from gtsolve.limits import require_memory
 from gtsolve.native import Cube, Floats, Ints, Matrix, Struct, compiled, inlined, window
 from gtsolve.numerics import lu
+from gtsolve.numerics.graphs import envelope
 from gtsolve.numerics.logit_layout import lay_out, storage
 from gtsolve.numerics.logit_system import System, block_of, slots_of, visit
 
@@ -67,7 +68,7 @@ class CoupledSystem:
         self._links = links = _links_of(game)
         self._size = states * players
         reach_start = offsets(np.diff(links.link_start) * sizes)
-        fill = players**2 * _envelope(links)
+        fill = players**2 * envelope(_graph_of(links))
         self._is_dense = self._size <= _ALWAYS_DENSE or fill > _DENSE_SHARE * self._size**2
         matrix = self._size**2 if self._is_dense else 3 * fill
         self.effort: float = self._size**3 if self._is_dense else 8 * fill**2 / self._size
@@ -147,21 +148,10 @@ def _links_of(game: StochasticGame) -> Links:
     )
 
 
-def _envelope(links: Links) -> float:
-    """About how many entries the LU factors of a matrix with the graph's pattern have."""
+def _graph_of(links: Links) -> Any:
     from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-    graph = csr_array((np.ones(len(links.target), bool), links.target, links.link_start))
-    graph = graph + graph.T
-    # A state that much of the game leads to would be eliminated last, at the cost of one row.
-    is_hub = np.diff(graph.indptr) > 10 * np.sqrt(graph.shape[0])
-    hubs, graph = 2.0 * is_hub.sum() * len(is_hub), graph[~is_hub][:, ~is_hub]
-    if is_hub.all():
-        return hubs
-    place = np.argsort(reverse_cuthill_mckee(graph, symmetric_mode=True))
-    earliest = np.minimum.reduceat(place[graph.indices], graph.indptr[:-1])
-    return hubs + float((2 * (place - earliest) + 1).sum())
+    return csr_array((np.ones(len(links.target), bool), links.target, links.link_start))
 
 
 @inlined

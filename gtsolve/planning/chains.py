@@ -11,6 +11,7 @@ import numpy as np
 
 from gtsolve.errors import SolverError
 from gtsolve.native import Floats, compiled, helper
+from gtsolve.numerics.graphs import envelope
 from gtsolve.planning.process import Process, expectation, rebase, span
 
 ROUNDING = 1e-15
@@ -19,6 +20,9 @@ TINY = 1e-305
 FINEST = 1e-10
 """The best accuracy to ask of one solve, as rounding may keep it from more."""
 _STEPS = 60  # between restarts, which also give Ctrl-C its turn
+_FIRST_STEPS = 30  # which take about as long as factorising a thin chain
+_THIN = 20  # entries of the factors for each state
+_FEW_STATES = 1000  # for which iterating takes less time than importing SciPy
 _REFINEMENTS = 100
 
 
@@ -41,10 +45,12 @@ def approximate_values(chain: Process, discount: float, rewards: Floats, accurac
     states = len(rewards)
     values, constant = np.zeros(states + 1), np.zeros(states + 1)
     scale, length = _eliminate_self_loops(chain, discount, rewards, constant)
-    for _ in range(2 + int(states**0.5) // _STEPS):
-        if _iterate(chain, constant, values, accuracy * length, _shadow(states)):
-            break
-    else:
+    goal = accuracy * length, _shadow(states)
+    is_solved = _iterate(chain, constant, values, *goal, _FIRST_STEPS)
+    if not is_solved and not (states > _FEW_STATES and envelope(chain.moves()) < _THIN * states):
+        restarts = range(2 + int(states**0.5) // _STEPS)
+        is_solved = any(_iterate(chain, constant, values, *goal, _STEPS) for _ in restarts)
+    if not is_solved:
         values = np.append(_factorise_and_solve(chain, constant[:-1]), 0.0)
     return values * scale
 
@@ -56,14 +62,11 @@ def _shadow(states: int) -> Floats:
 
 
 def _factorise_and_solve(system: Process, constant: Floats) -> Floats:
-    from scipy.sparse import csr_array, eye_array
+    from scipy.sparse import eye_array
     from scipy.sparse.linalg import splu
 
-    states, size = len(constant), system.outcome_start[-1]
-    chances, after = system.probability[:size], system.next_state[:size] % (states + 1)
-    moves = csr_array((chances, after, system.outcome_start), (states, states + 1))[:, :states]
     try:
-        factors = splu((eye_array(states) - moves).tocsc())
+        factors = splu((eye_array(len(constant)) - system.moves()).tocsc())
     except RuntimeError as error:
         raise SolverError(f"The values cannot be computed ({error}). Lower the discount.") from None
     return factors.solve(constant)
@@ -120,7 +123,7 @@ def _add(target: Floats, factor: float, source: Floats) -> None:
 
 @compiled
 def _iterate(
-    system: Process, constant: Floats, values: Floats, accuracy: float, shadow: Floats
+    system: Process, constant: Floats, values: Floats, accuracy: float, shadow: Floats, steps: int
 ) -> bool:
     """Improve `values` by BiCGSTAB (van der Vorst), and say whether they are accurate enough."""
     work = np.empty((4, len(values)))
@@ -129,7 +132,7 @@ def _iterate(
     for state in range(len(values)):
         direction[state] = residual[state]
     enough, rho = accuracy**2, _dot(shadow, residual)
-    for _ in range(_STEPS):
+    for _ in range(steps):
         if not _dot(residual, residual) > enough:
             break
         _sweep(system, constant, 0.0, direction, image)

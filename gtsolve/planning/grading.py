@@ -83,17 +83,16 @@ def _grade_stationary(problem: Problem, policy: Policy) -> tuple[Any, Any, Any]:
     game, process = problem.game, problem.process
     play, concept = play_of(game, policy), _concept(policy)
     joint = play.chances(game.n_cells)
+    chain, paid = blended(process, problem.rewards, play)
     values: list[Floats] = []
     gains, responses = [], []
     for player, legal in enumerate(game.legal):
-        rewards = problem.rewards[player]
         if player == 1 and game.is_zero_sum:
             values.append(0 - values[0])
         else:
-            chain, paid = blended(process, rewards, play)
-            values.append(exact_values(chain, game.discounts[player], paid))
-        deviations = Deviations.of(game, process, player, rewards, joint, concept)
-        gains.append(deviations.best_gains(values[player], np.abs(paid).max()))
+            values.append(exact_values(chain, game.discounts[player], paid[player]))
+        deviations = Deviations.of(game, process, player, problem.rewards[player], joint, concept)
+        gains.append(deviations.best_gains(values[player], np.abs(paid[player]).max()))
         responses.append(deviations.strategy(legal, policy.strategies[player], concept))
     return values, gains, responses
 
@@ -105,18 +104,20 @@ def _grade_by_step(problem: Problem, policy: Policy, horizon: int) -> tuple[Any,
     concept = _concept(policy)
     values, best = np.zeros((2, game.n_players, game.n_states + 1))
     responses = [np.empty((horizon, *legal.shape)) for legal in game.legal]
-    for player, legal in enumerate(game.legal):
-        rewards, strategy = problem.rewards[player], policy.strategies[player]
-        for step in reversed(range(horizon)):
-            if policy.horizon or step == horizon - 1:
-                play = play_of(game, policy, step)
-                chain, paid = blended(process, rewards, play)
-                joint = play.chances(game.n_cells)
-                deviations = Deviations.of(game, process, player, rewards, joint, concept)
-            change = paid.copy()
+    for step in reversed(range(horizon)):
+        if policy.horizon or step == horizon - 1:
+            play = play_of(game, policy, step)
+            chain, paid = blended(process, problem.rewards, play)
+            joint = play.chances(game.n_cells)
+            deviations = [
+                Deviations.of(game, process, player, rewards, joint, concept)
+                for player, rewards in enumerate(problem.rewards)
+            ]
+        for player, (legal, strategy) in enumerate(zip(game.legal, policy.strategies)):
+            change = paid[player].copy()
             rebase(chain, game.discounts[player], values[player], change)
             values[player, :-1] += change
-            deviations.back_up(best[player].copy(), best[player])
+            deviations[player].back_up(best[player].copy(), best[player])
             now = strategy[step] if policy.horizon else strategy
-            responses[player][step] = deviations.strategy(legal, now, concept)
+            responses[player][step] = deviations[player].strategy(legal, now, concept)
     return values, best - values, responses

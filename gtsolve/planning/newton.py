@@ -24,7 +24,7 @@ from gtsolve.solving import Concept
 _SLACK = 0.1  # the regret that a stage may have while far off, as a share of the residual
 _FAR = 1e-4  # a residual, as a share of the range of rewards and values
 _ACCURACY = 20  # a Newton step leaves at most one part in so many of its residual
-_MIXING = 16  # outcomes of a cell, from which news needs no second sweep to cross the game
+_MIXING = 16  # outcomes of a cell, from which news crosses the game in one plain backup
 _PATIENCE = 48  # rounds in which Newton's steps alone may halve the residual
 _SECURE_SHARE = 0.25  # the length of a spell of secure steps, beside the rounds that failed before
 _REBASE_BELOW = 1e-6  # a residual this small beside the values is near their rounding errors
@@ -33,7 +33,7 @@ _REBASE_BELOW = 1e-6  # a residual this small beside the values is near their ro
 def rcpi(
     problem: Problem, stages: Stages, tolerance: float, limit: int, progress: Progress
 ) -> tuple[Policy, int]:
-    """Solve a zero-sum game. The backup is a Gauss-Seidel sweep: forth and back, until close."""
+    """Solve a zero-sum game. Unless it mixes fast, backups are Gauss-Seidel sweeps."""
     discount, reach = problem.game.discounts[0], _Reach(problem.duration)
     rewards = problem.rewards[:1].copy()
     if not problem.can_end:  # then an offset changes no strategy, and only costs precision
@@ -45,7 +45,7 @@ def rcpi(
         if not is_close:
             stages.back_up(rewards, values, values)
         before = values.copy()
-        stages.back_up(rewards, values, values, backwards=True)
+        stages.back_up(rewards, before if mixes else values, values, backwards=True)
         changes, size = np.abs(values - before), np.abs(values).max()
         residual = changes.max()
         is_close = (mixes or iteration > 1) and residual < lowest / 10
@@ -67,7 +67,7 @@ def rcpi(
         doublings = (failures // _PATIENCE).bit_length()
         if not doublings or failures >= (1 + _SECURE_SHARE) * _PATIENCE * 2 ** (doublings - 1):
             steps = reach.after(changes.sum())
-            values += _newton_step(problem, stages, rewards[0], values[0], steps)
+            values += _newton_step(problem, stages, rewards[0], values[0], steps, share)
         else:
             values += _secure_step(problem, stages, rewards[0], values[0], foe=doublings % 2)
         progress.advance(note=f"residual {residual:.1e}")
@@ -78,13 +78,16 @@ def rcpi(
 
 
 def _newton_step(
-    problem: Problem, stages: Stages, rewards: Floats, values: Floats, steps: float
+    problem: Problem, stages: Stages, rewards: Floats, values: Floats, steps: float, share: float
 ) -> Floats:
-    """What the current strategies add to `values` within about so many steps."""
+    """What the current strategies add to `values` within about so many steps.
+
+    The residual is that `share` of the range. A step can square it, if it is solved as accurately.
+    """
     game, discount = problem.game, problem.game.discounts[0]
     chain, paid = blended(problem.process, rewards, independent_play(game, stages.packed))
     rebase(chain, discount, values, paid)
-    accuracy = max(1 / (_ACCURACY + min(steps, problem.duration)), 1e-9)
+    accuracy = max(min(1 / (_ACCURACY + min(steps, problem.duration)), share), 1e-9)
     return approximate_values(chain, min(discount, 1 - 1 / steps), paid, accuracy)
 
 

@@ -18,7 +18,7 @@ class Problem:
 
     @cached_property
     def can_end(self) -> bool:
-        return bool(self.process.next_state.min() == END)
+        return bool(self.game.dynamics.next_state.min() == END)
 
     @cached_property
     def magnitudes(self) -> Floats:

@@ -37,6 +37,15 @@ class Process(Struct):
         chances = self.probability[: self.outcome_start[-1]].copy()
         return _process(self.option_start, self.outcome_start, self.next_state, chances)
 
+    def moves(self) -> Any:
+        """A sparse matrix of the chances of going from state to state, summed over options."""
+        from scipy.sparse import csr_array
+
+        states, size = len(self.option_start) - 1, self.outcome_start[-1]
+        chances, after = self.probability[:size], self.next_state[:size] % (states + 1)
+        starts = self.outcome_start[self.option_start]
+        return csr_array((chances, after, starts), (states, states + 1))[:, :states]
+
 
 class Blend(NamedTuple):
     """New options as weighted sums of old ones. Option `i` has the terms from `term_start[i]`."""
@@ -54,10 +63,15 @@ class Blend(NamedTuple):
 
 
 def process_of(game: StochasticGame) -> Process:
+    """The game's cells as options. If they list every state out of order, it sorts them."""
     process = _process(game.cell_start, *game.dynamics[:3])
-    if not _is_ordered(process):
-        process.full_size = _NEVER
-    return process
+    if _is_ordered(process):
+        return process
+    process.full_size = _NEVER
+    if len(process.next_state) < game.n_cells * game.n_states:
+        return process
+    each, ones = np.arange(game.n_cells + 1), np.ones(game.n_cells)
+    return blended(process, ones, Blend(game.cell_start, each, each[:-1], ones))[0]
 
 
 def expected_rewards(game: StochasticGame) -> Matrix:
@@ -67,13 +81,13 @@ def expected_rewards(game: StochasticGame) -> Matrix:
     return rewards
 
 
-def blended(process: Process, rewards: Floats, blend: Blend) -> tuple[Process, Floats]:
-    """The process that has the blend's options, and their rewards."""
+def blended(process: Process, rewards: Any, blend: Blend) -> tuple[Process, Any]:
+    """The process that has the blend's options, and their rewards: one row of them, or several."""
     options = len(blend.term_start) - 1
     room = _count_outcomes(process.outcome_start, blend.source) + options
     outcomes = np.zeros(options + 1, np.int64), np.empty(room, np.int32), np.empty(room)
-    result, paid = _process(blend.option_start, *outcomes), np.empty(options)
-    _blend(process, rewards, blend.term_start, blend.source, blend.weight, result, paid)
+    result, paid = _process(blend.option_start, *outcomes), np.empty((*rewards.shape[:-1], options))
+    _blend(process, np.atleast_2d(rewards), *blend[1:], result, np.atleast_2d(paid))
     return result, paid
 
 
@@ -108,7 +122,7 @@ def _expected_rise(
     first, ordered, stop = _outcomes(process, option)
     total, values = 0.0, window(values, 0, values.shape)
     if stop - first == 1:  # a certain outcome, which is over before a loop has been set up
-        rise = _value_after(process, first, values) - base
+        rise = values[_after(process, first, values)] - base
         return process.probability[first] * (discount * rise - cost)
     if ordered > first:
         chances, sums = window(process.probability, first, (process.full_size,)), full(0.0)
@@ -122,15 +136,15 @@ def _expected_rise(
         for lane in range(LANES):
             total += process.sums[lane]
     for outcome in range(ordered, stop):
-        rise = _value_after(process, outcome, values) - base
+        rise = values[_after(process, outcome, values)] - base
         total += process.probability[outcome] * (discount * rise - cost)
     return total
 
 
 @inlined
-def _value_after(process: Process, outcome: int, values: Floats) -> float:
-    """Unsigned, `END` is the largest number, and to cap it costs less than to wrap it."""
-    return values[min(np.uint32(process.next_state[outcome]), np.uint32(len(values) - 1))]
+def _after(process: Process, outcome: int, by_state: Floats) -> Any:
+    """The next state's index. Unsigned, `END` is the largest number, so a cap makes it the last."""
+    return min(np.uint32(process.next_state[outcome]), np.uint32(len(by_state) - 1))
 
 
 @inlined
@@ -194,25 +208,29 @@ def _count_outcomes(starts: Ints, options: Ints) -> int:
 @compiled
 def _blend(
     process: Process,
-    rewards: Floats,
+    rewards: Matrix,
     term_start: Ints,
     source: Ints,
     weight: Floats,
     result: Process,
-    paid: Floats,
+    paid: Matrix,
 ) -> None:
     """A sparse product. `places` says where each next state was last written, to merge repeats."""
     size, places = 0, np.full(len(result.option_start), -1)
-    for option in range(len(paid)):
-        first, total, count = size, 0.0, 0
+    for option in range(len(term_start) - 1):
+        for row in range(len(paid)):
+            total = 0.0
+            for term in span(term_start, option):
+                total += weight[term] * rewards[row, source[term]]
+            paid[row, option] = total
+        first, count = size, 0
         for term in span(term_start, option):
-            total += weight[term] * rewards[source[term]]
             count += process.outcome_start[source[term] + 1] - process.outcome_start[source[term]]
         if count >= result.full_size:
             size += _open_full(result, first)
-            row = window(result.probability, first, (size - first,))
+            by_state = window(result.probability, first, (size - first,))
             for term in span(term_start, option):
-                _add_outcomes(process, source[term], weight[term], row)
+                _add_outcomes(process, source[term], weight[term], by_state)
         else:
             for term in span(term_start, option):
                 for outcome in span(process.outcome_start, source[term]):
@@ -224,7 +242,7 @@ def _blend(
                         result.next_state[size], result.probability[size] = after, chance
                         places[after] = size
                         size += 1
-        result.outcome_start[option + 1], paid[option] = size, total
+        result.outcome_start[option + 1] = size
 
 
 @inlined
@@ -245,4 +263,4 @@ def _add_outcomes(process: Process, option: int, weight: float, by_state: Floats
     for state in range(len(chances)):
         by_state[state] += weight * chances[state]
     for outcome in range(ordered, stop):
-        by_state[process.next_state[outcome]] += weight * process.probability[outcome]
+        by_state[_after(process, outcome, by_state)] += weight * process.probability[outcome]

@@ -1,6 +1,6 @@
 """The decision problem of a player who may deviate from a policy, and its exact solution."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -10,6 +10,7 @@ from gtsolve.games import StochasticGame
 from gtsolve.games.dynamics import offsets
 from gtsolve.limits import require_memory
 from gtsolve.native import Bools, Floats, IntMatrix, Ints, Matrix, compiled
+from gtsolve.numerics.graphs import narrow_order
 from gtsolve.planning.chains import FINEST, ROUNDING, TINY, approximate_values
 from gtsolve.planning.process import Blend, Process, blended, expectation, rebase
 from gtsolve.solving.regret import stride
@@ -17,6 +18,7 @@ from gtsolve.solving.stage import Concept
 
 _LOOK_AHEAD = 2  # sweeps before options are chosen; they cost less than a round does
 _LOOSE = 1e-3  # the share of a round's gain that its solve may miss, while options still change
+_MANY_ROUNDS = 24  # after which states are swept along the graph, and no longer by number
 _SETTLED = 3  # a residual within so many times a solve's accuracy is put down to that solve
 
 
@@ -40,6 +42,11 @@ class Deviations:
     """By decision, the best option that has been found."""
     rounds: int = 0
     """Of policy iteration, so far."""
+    order: Ints = field(init=False)
+    """The states, as sweeps visit them."""
+
+    def __post_init__(self) -> None:
+        self.order = np.arange(len(self.widths))
 
     @classmethod
     def of(
@@ -86,7 +93,7 @@ class Deviations:
 
     def _choose(self, discount: float, values: Floats, out: Floats, backwards: bool) -> float:
         problem = self.process, self.rewards, discount, self.decision_start, self.widths
-        return _choose(*problem, values, backwards, out, self.chosen)
+        return _choose(*problem, self.order, values, backwards, out, self.chosen)
 
     def best_gains(self, values: Floats, scale: float) -> Floats:
         """The most that can be had beyond `values`, by policy iteration.
@@ -105,6 +112,8 @@ class Deviations:
             size = self._choose(0.0, ahead, ahead, False)
             if size <= (enough := max(ROUNDING * scale, TINY)):
                 return gains
+            if turn == _MANY_ROUNDS:
+                self.order = narrow_order(process.moves())
             # If only the last solve's error is left, the options are right, and one more will do.
             is_settled, previous = size < _SETTLED * loose * previous, size
             for sweep in range(0 if is_settled else _LOOK_AHEAD):
@@ -199,6 +208,7 @@ def _choose(
     discount: float,
     decision_start: Ints,
     widths: Ints,
+    order: Ints,
     values: Floats,
     backwards: bool,
     out: Floats,
@@ -207,7 +217,7 @@ def _choose(
     """Give the largest size in `out`. If that is `values`, news crosses the game in one sweep."""
     states, size = len(widths), 0.0
     for turn in range(states):
-        state = states - 1 - turn if backwards else turn
+        state = order[states - 1 - turn if backwards else turn]
         first, total = process.option_start[state], 0.0
         for decision in range(decision_start[state], decision_start[state + 1]):
             best, most = first, -np.inf

@@ -53,7 +53,9 @@ class Stages:
         Their values go to `out`. If that is `values`, each state sees those before it updated.
         """
         game = self.game
-        model = self._process, game.action_counts, game.discounts, rewards
+        # Where nothing follows, a discount of 0 spares a pass over the transitions.
+        discounts = game.discounts * (values is out or values.any())
+        model = self._process, game.action_counts, discounts, rewards
         for player, table in enumerate(self._tables):
             alone = len(self._tables) > 1
             table.rows.tolerance = max(self.solver.tolerance, self.slack)
@@ -128,7 +130,8 @@ def _back_up(
             paid, discount = window(rewards[whose], first, payoffs.shape), discounts[whose]
             for cell in range(len(payoffs)):
                 option: Any = np.uint64(first + cell)
-                payoffs[cell] = paid[cell] + discount * expectation(process, option, values[whose])
+                later = expectation(process, option, values[whose]) if discount else 0.0
+                payoffs[cell] = paid[cell] + discount * later
             if reorders:
                 write_joint_view(payoffs, action_counts[state], player, seen[0])
         rows.tolerance = min(tolerance, _KEEP_WITHIN)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from scipy.optimize import linprog
 
 import gtsolve as gt
-from gtsolve.games import as_stochastic
+from gtsolve.games import Dynamics, as_stochastic
 from tests.planning.oracle import dense_games
 
 ZERO_SUM_METHODS = [None, "value-iteration", "cvxpy-maximin", "lemke-howson", "homotopy"]
@@ -245,12 +245,23 @@ def test_a_plain_function_is_graded_and_held_to_its_claim():
 
 
 def test_an_answer_that_fails_the_check_is_never_returned(monkeypatch):
-    def uniform(problem, tolerance, progress):
-        return gt.Policy.uniform(problem.game)
+    def uniform(problem, *settings):
+        return gt.Policy.uniform(problem.game), 1
 
     monkeypatch.setattr("gtsolve.planning.methods.stationary_equilibrium", uniform)
     with pytest.raises(gt.SolverError, match="failed the check"):
         gt.solve(gt.make("nosde"))
+
+
+def test_news_crosses_a_corridor_in_few_rounds_however_its_states_are_numbered():
+    size = 2000
+    place = np.random.default_rng(0).permutation(size)
+    after = place.argsort()[np.clip(place[:, None] + [-1, 1], 0, size - 1)].ravel()
+    rewards = (place == size - 1).repeat(2)[:, None]
+    dynamics = Dynamics(np.arange(2 * size + 1), after, np.ones(2 * size), rewards)
+    plan = gt.solve(gt.StochasticGame(dynamics, [np.ones((size, 2), bool)], discount=0.999))
+    assert plan.values[:, 0] == pytest.approx(1000 * 0.999 ** (size - 1 - place))
+    assert plan.iterations < 40
 
 
 @pytest.mark.parametrize("method", ["rcpi", "value-iteration"])
