@@ -19,8 +19,6 @@ from gtsolve.numerics.pivoting import NONE, Tableau, pivot
 _COSTS = 0  # the tableau's row for the objective
 _PIVOTS = 100  # for each variable
 _INFEASIBLE, _SUBOPTIMAL = 5e-12, 1e-9  # the most that `is_optimal` lets pass
-_MOST_WORK = 2e10  # tableau entries rewritten; compiled code delays Ctrl-C for this long
-_WIDE_COST = 8  # of rewriting an entry in wide numbers, against floats
 _FOUND, _LOST, _SPENT = range(3)  # how a search ends: at the optimum, astray, or out of work
 
 
@@ -48,19 +46,30 @@ class _Precision(NamedTuple):
     """Constraints are loosened by this, so that rounded entries cannot make them inconsistent."""
     tolerance: Any
     """Smaller numbers count as zero."""
+    cost: int
+    """What rewriting an entry counts for. Fractions, as the last resort, are never cut off."""
 
 
-_FLOATS = _Precision(nudge=2e-10, slack=0.0, tolerance=1e-12)
-_WIDE = _Precision(nudge=2e-10, slack=1e-14, tolerance=1e-20)
-_EXACT = _Precision(nudge=Fraction(1, 2**32), slack=0, tolerance=Fraction(0))
+class _Budget(NamedTuple):
+    """The most tableau entries to rewrite, in floats."""
+
+    usual: float
+    crowded: float
+    """The same once a third of the variables are in use, which shows that the end is far off."""
+
+
+_MOST_WORK = 2e10  # compiled code delays Ctrl-C, and this takes some seconds
+_FLOATS = _Precision(nudge=2e-10, slack=0.0, tolerance=1e-12, cost=1)
+_WIDE = _Precision(nudge=2e-10, slack=1e-14, tolerance=1e-20, cost=8)
+_EXACT = _Precision(nudge=Fraction(1, 2**32), slack=0, tolerance=Fraction(0), cost=0)
 
 
 @helper
 def solve(program: Program) -> tuple[bool, Floats]:
     """Whether the optimum was found and proved to be within 1e-9, and the optimum.
 
-    Wide numbers take over if floats go astray. Both stop before they have taken as long as an
-    interior-point method would.
+    Wide numbers take over if floats go astray. Both stop where an interior-point method is likely
+    to be quicker.
     """
     answer = np.empty(len(program.gains) + 2 * program.constraints)
     return _solve(_borrowed(program), answer), answer[: len(program.gains)]
@@ -70,14 +79,14 @@ def solve(program: Program) -> tuple[bool, Floats]:
 def solve_patiently(program: Program) -> tuple[bool, Floats]:
     """The same in wide numbers alone, for up to some seconds."""
     x, prices = np.empty(len(program.gains)), np.empty(program.constraints)
-    ending = _optimise(program, x, prices, WIDE, _WIDE, _MOST_WORK / _WIDE_COST)
+    ending = _optimise(program, x, prices, WIDE, _WIDE, _Budget(_MOST_WORK, _MOST_WORK))
     return ending == _FOUND and is_optimal(program, x, prices, np.empty_like(prices)), x
 
 
 def solve_exactly(program: Program) -> tuple[bool, Floats]:
     """The same for a program of Fractions, however long it takes."""
     x, prices = np.empty(len(program.gains)), np.empty(program.constraints)
-    return _optimise(program, x, prices, object, _EXACT, np.inf) == _FOUND, x
+    return _optimise(program, x, prices, object, _EXACT, _Budget(0, 0)) == _FOUND, x
 
 
 @inlined
@@ -85,15 +94,22 @@ def _solve(program: Program, answer: Floats) -> bool:
     size, constraints = len(program.gains), program.constraints
     x, prices = window(answer, 0, (size,)), window(answer, size, (constraints,))
     levels = window(answer, size + constraints, (constraints,))
-    # An interior-point method pays to start, to read the entries, and to factorise.
-    work = min(1e7 + 100 * program.entries.size + min(size, constraints) ** 3 / 8, _MOST_WORK)
-    ending = _optimise(program, x, prices, np.float64, _FLOATS, work)
+    budget = _worth_trying(program)
+    ending = _optimise(program, x, prices, np.float64, _FLOATS, budget)
     if ending == _SPENT:
         return False
     if ending == _FOUND and is_optimal(program, x, prices, levels):
         return True
-    ending = _optimise(program, x, prices, WIDE, _WIDE, work / _WIDE_COST)
+    ending = _optimise(program, x, prices, WIDE, _WIDE, budget)
     return ending == _FOUND and is_optimal(program, x, prices, levels)
+
+
+@inlined
+def _worth_trying(program: Program) -> _Budget:
+    """About what an interior-point method costs: to start, read the entries, and factorise."""
+    overhead = 1e7 + 100 * program.entries.size
+    factorising = 0.6 * min(len(program.gains), program.constraints) ** 3
+    return _Budget(min(2 * overhead + factorising, _MOST_WORK), overhead)
 
 
 @inlined
@@ -106,14 +122,14 @@ def _borrowed(program: Program) -> Program:
 
 @inlined
 def _optimise(
-    program: Program, x: Floats, prices: Floats, kind: Any, precision: _Precision, work: float
+    program: Program, x: Floats, prices: Floats, kind: Any, precision: _Precision, budget: _Budget
 ) -> int:
     """Write the optimum and the dual prices, in arithmetic of this dtype. Say how it ended."""
     size = len(program.gains)
     height = min(size, program.constraints + 1) + 2
     numbers = np.empty(height * size + program.constraints, kind)
     variables = np.empty(height + size - 1, np.int64)
-    return _iterate(program, x, prices, precision, work, numbers, variables)
+    return _iterate(program, x, prices, precision, budget, numbers, variables)
 
 
 @helper
@@ -122,7 +138,7 @@ def _iterate(
     x: Floats,
     prices: Floats,
     precision: _Precision,
-    work: float,
+    budget: _Budget,
     numbers: NDArray[Any],
     variables: Ints,
 ) -> int:
@@ -132,7 +148,7 @@ def _iterate(
     levels = window(numbers, tableau.size, (program.constraints,))
     basic, free = window(variables, 0, (height,)), window(variables, height, (size - 1,))
     _start(program, tableau, basic, free, precision.nudge)
-    rows = 2
+    rows, work = 2, 0
     for _ in range(_PIVOTS * size):
         row, lowest = _most_negative(tableau[:rows], precision.tolerance)
         _write_levels(program, tableau[:rows], basic, free, precision.slack, levels)
@@ -145,9 +161,11 @@ def _iterate(
             _read(tableau[:rows], basic, free, x, prices)
             return _FOUND
         column = _entering(tableau[_COSTS], tableau[row], precision.tolerance)
-        work -= rows * size
-        if column == NONE or work < 0:
-            return _LOST if column == NONE else _SPENT
+        if column == NONE:
+            return _LOST
+        work += precision.cost * rows * size
+        if work > (budget.usual if 3 * rows < size else budget.crowded):
+            return _SPENT
         pivot(tableau[:rows], basic, free, row, column)
         if basic[row] >= size:  # a constraint that no longer binds needs no row
             rows -= 1

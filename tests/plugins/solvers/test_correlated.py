@@ -190,6 +190,12 @@ def test_a_large_rescaled_zero_sum_game_pays_its_value_on_the_saddle_points_acti
     assert np.array_equal(found.joint > 0, np.outer(*saddle.strategies) > 0)
 
 
+def test_a_hard_game_may_have_subnormal_payoffs():
+    payoffs = nearly_zero_sum((14, 14))
+    tiny, usual = (gt.solve(gt.StageGame(payoffs * unit), "correlated") for unit in (1e-310, 1))
+    assert tiny.joint == pytest.approx(usual.joint, abs=1e-6)
+
+
 def test_travellers_make_the_lowest_claim():
     mine, theirs = np.indices((60, 60))
     payoffs = np.minimum(mine, theirs) + 2 * np.sign(theirs - mine)

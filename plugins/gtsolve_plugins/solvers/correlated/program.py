@@ -66,6 +66,7 @@ def prune(program: Program) -> tuple[Program, Ints]:
                     entries[size, slot] = entries[variable, slot]
                     targets[size, slot] = targets[variable, slot]
                 size += 1
+        size = size or before  # entries that underflowed must not leave an empty program
     outcomes -= len(gains) - size
     return Program(gains[:size], entries[:size], targets[:size], outcomes, constraints), kept[:size]
 
@@ -92,7 +93,8 @@ def _write_incentives(
 ) -> None:
     """What a player loses by each deviation: from one recommendation, or if coarse, from all."""
     low, high = extent(payoffs)
-    scale, options = 1 / (high - low) if high > low else 0, count - 1 + int(coarse)
+    lift = 1 if high - low > 1e-300 else 2**60  # or the reciprocal of the range would overflow
+    scale, options = 1 / (lift * (high - low)) if high > low else 0, count - 1 + int(coarse)
     for block in range(0, len(payoffs), count * step):
         for told in range(count):
             first = constraint if coarse else constraint + told * options
@@ -102,7 +104,8 @@ def _write_incentives(
                 numbers = window(targets[cell], slot, (options,))
                 for option in range(options):
                     instead = option + int(option >= told and not coarse)
-                    losses[option] = (payoffs[cell] - payoffs[base + instead * step]) * scale
+                    loss = payoffs[cell] - payoffs[base + instead * step]
+                    losses[option] = loss * lift * scale
                     numbers[option] = first + option
 
 
