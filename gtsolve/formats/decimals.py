@@ -9,7 +9,7 @@ from math import nan
 
 import numpy as np
 
-from gtsolve.formats.texts import LOW, SHIFT, Bytes, Texts, scan
+from gtsolve.formats.texts import LOW, SHIFT, Bytes, Texts, sized
 from gtsolve.native import Floats, Ints, compiled, helper, inlined
 
 _LONGEST = 40  # characters
@@ -29,7 +29,7 @@ def floats(texts: Texts, mark: str, exact: bool) -> Floats:
     If `exact`, a text of over 15 digits must be how Python or `numpy.savetxt` prints its float.
     """
     values = np.empty(texts.spans.size)
-    scan(_read_all, texts.data, texts.spans.ravel(), ord(mark), exact, values)
+    sized(_read_all, texts.data)(texts.data, texts.spans.ravel(), ord(mark), exact, values)
     return values
 
 

@@ -24,17 +24,16 @@ def game(sheet: Sheet, hints: Hints) -> StageGame:
     if hints.labels is None:
         grid_doubts.refuse_long_table(found)
     body = found.body
-    cells = body.rectangle(int(body.widths.max()))
-    columns = np.flatnonzero(cells.spans.any(axis=0)).tolist()
+    columns = body.filled_columns()
     row_labels: Sequence[Any] = range(len(body))
     corner = columns[0] - 1
     if found.has_row_labels:
         corner = columns.pop(0)
-        names = cells[:, corner].tolist()
+        names = body.edge(corner)
         row_labels = _distinct(names, lambda index: place(body[index].number, corner))
     if not columns:
         raise InputError(f"{place(body[0].number, corner + 1)} is empty, but needs a payoff.")
-    cells = cells.columns(columns)
+    cells = body.cells(columns)
     if hints.labels is None:
         grid_doubts.refuse_unclear_labels(found, cells, columns)
     if hints.pairs is None:

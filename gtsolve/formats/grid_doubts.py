@@ -40,7 +40,7 @@ def refuse_unclear_labels(found: Outline, cells: Texts, columns: list[int]) -> N
     elif header is not None and header.start > top.start:
         if not (is_pair(cells.item(0)) and all(map(is_pair, header.filled))):
             return
-        first_column = set(found.body.cells(found.body.starts).tolist())
+        first_column = set(found.body.edge(found.body.starts))
         if all(map(is_pair, first_column)) and first_column.isdisjoint(header.filled):
             raise InputError(
                 f"{place(header.number, top.start)} is empty, but needs a payoff. If the pairs in "
@@ -121,7 +121,7 @@ def _second_half(positions: list[int]) -> int | None:
 def refuse_repeated_header(found: Outline) -> None:
     if found.header is not None and not found.header.payoffs:
         names, body = found.header.filled, found.body
-        for index, last in enumerate(body.cells(body.widths - 1).tolist()):
+        for index, last in enumerate(body.edge(body.widths - 1)):
             if len(names) > 1 and last == names[-1] and body[index].filled[-2:] == names[-2:]:
                 raise _second_table(place(body[index].number, body[index].start))
 

@@ -154,7 +154,7 @@ def _holds_numeric_labels(rows: Rows, index: int) -> bool:
     lacks_corner = len(row.filled) + 1 == len(below.filled)
     if is_payoff(corner) and not lacks_corner:
         return False
-    firsts = rows.cells(rows.starts)[index + 1 :].tolist()
+    firsts = rows.edge(rows.starts)[index + 1 :]
     return _match(row.filled if lacks_corner else others, firsts)
 
 
@@ -203,7 +203,7 @@ def _has_row_labels(header: Row | None, body: Rows) -> bool:
     left = int(body.starts.min())
     if header is not None and (header.start > left or _is_corner(header)):
         return True
-    firsts = body.cells(left).tolist()
+    firsts = body.edge(left)
     if header is not None:
         # R's write.table has no corner, and a round trip through pandas or R names it.
         lacks_corner = len(header.filled) + 1 == len(body[0].filled)
@@ -215,5 +215,5 @@ def _has_row_labels(header: Row | None, body: Rows) -> bool:
         return False
     if not any(map(is_payoff, firsts)):
         return not all(map(numerals.DATE.fullmatch, firsts))
-    lasts = body.cells(body.widths - 1).tolist()
+    lasts = body.edge(body.widths - 1)
     return all(map(_is_surely_pair, lasts)) and not any(map(is_pair, firsts))

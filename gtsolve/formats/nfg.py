@@ -16,6 +16,7 @@ from gtsolve.formats.sheet import MAX_CELLS
 from gtsolve.formats.table import MAX_PLAYERS
 from gtsolve.formats.texts import Texts, first
 from gtsolve.games import StageGame
+from gtsolve.limits import require_memory
 
 
 def parse(data: bytearray) -> StageGame:
@@ -88,6 +89,7 @@ def _from_outcomes(scanner: Scanner, players: int, profiles: int) -> NDArray[Any
             f"{place(index)} is {numbers.item(index)[:60]}, "
             f"not an outcome from 0 to {len(outcomes) - 1}."
         )
+    require_memory(24 * players * profiles, f"A game of {profiles:,} profiles")
     return outcomes.take(chosen.astype(np.int64), axis=0).ravel()
 
 

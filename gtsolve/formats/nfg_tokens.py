@@ -7,7 +7,7 @@ import numpy as np
 from gtsolve import text
 from gtsolve.errors import InputError
 from gtsolve.formats import source
-from gtsolve.formats.texts import LOW, SHIFT, Bytes, Texts, first, scan
+from gtsolve.formats.texts import LOW, SHIFT, Bytes, Texts, first, sized
 from gtsolve.native import Ints, compiled
 
 _WHOLE_DIGITS = 18
@@ -23,7 +23,7 @@ class Scanner:
 
     def __init__(self, data: bytearray) -> None:
         spans = np.empty(len(data), np.int64)
-        count = scan(_tokenize, source.with_ascii_spaces(data), _KINDS, spans)
+        count = sized(_tokenize, data)(source.with_ascii_spaces(data), _KINDS, spans)
         self._tokens, self._index = Texts(data, spans[:count]), 0
         self.token = ""
         self.take(0)

@@ -11,14 +11,15 @@ import numpy as np
 
 from gtsolve.errors import InputError
 from gtsolve.formats.numerals import MAX_DIGITS, TYPOGRAPHY
-from gtsolve.formats.texts import Texts
+from gtsolve.formats.texts import Texts, sized
 from gtsolve.limits import require_memory
-from gtsolve.native import IntMatrix, Ints
+from gtsolve.native import Bools, IntMatrix, Ints, compiled
 
 MAX_CELLS = 50_000_000
 SEARCHED_ROWS = 100
 """How far down a header may be."""
 ROW_FIELDS = 4
+NUMBER, OFFSET, START, WIDTH = range(ROW_FIELDS)
 
 # Python before 3.11.5 mismatches a possessive repeat of a group, so `(?>...)` stands for it.
 _DIGITS = r"(?:\d++(?>(?:[.,]\d++|\.| \d{3}(?!\d))*)|\.\d++)"
@@ -98,9 +99,23 @@ class Rows:
     def without(self, index: int) -> "Rows":
         return Rows(self._texts, np.delete(self._table, index, axis=0), self._row)
 
-    def cells(self, columns: int | Ints) -> Texts:
+    def edge(self, columns: int | Ints) -> list[str]:
         """One cell of each row, which must reach so far."""
-        return self._texts[self._offsets + columns]
+        return self._texts[self._offsets + columns].tolist()
+
+    def cells(self, columns: Sequence[int]) -> Texts:
+        """By row and column, with short rows padded."""
+        require_size(size := len(self) * len(columns))
+        require_memory(32 * size, f"A table of {len(self):,} by {len(columns):,} cells")
+        block = np.zeros((len(self), len(columns)), np.int64)
+        data, wanted = self._texts.data, np.array(columns, np.int64)
+        sized(_gather, data)(self._texts.spans, self._table, wanted, block.ravel())
+        return Texts(data, block)
+
+    def filled_columns(self) -> list[int]:
+        filled = np.zeros(self.widths.max(), bool)
+        sized(_mark_filled, self._texts.data)(self._texts.spans, self._table, filled)
+        return np.flatnonzero(filled).tolist()
 
     def count_initials(self, initials: bytes) -> Ints:
         """How many cells of each row start with one of these. No row may have been left out."""
@@ -109,19 +124,22 @@ class Rows:
         cells = self._texts[: self._offsets[-1] + self.widths[-1]]
         return np.add.reduceat(wanted.take(cells.initials), self._offsets, dtype=np.int64)
 
-    def rectangle(self, width: int) -> Texts:
-        """The cells of rows that are at most so wide, with short rows padded."""
-        size, spans = len(self) * width, self._texts.spans
-        require_size(size)
-        block = spans[self._offsets[0] :][:size]
-        is_regular = len(block) == size and (np.diff(self._offsets) == width).all()
-        if is_regular and not block[size - width + self.widths[-1] :].any():
-            return Texts(self._texts.data, block.reshape(-1, width))
-        require_memory(24 * size, f"A table of {len(self):,} by {width:,} cells")
-        columns = np.arange(width)
-        block = spans.take(self._offsets[:, None] + columns, mode="clip")
-        block *= columns < self.widths[:, None]
-        return Texts(self._texts.data, block)
+
+@compiled
+def _gather(spans: Ints, table: IntMatrix, columns: Ints, block: Ints) -> None:
+    for row in range(len(table)):
+        offset, width = table[row, OFFSET], table[row, WIDTH]
+        for index in range(len(columns)):
+            if columns[index] < width:
+                block[row * len(columns) + index] = spans[offset + columns[index]]
+
+
+@compiled
+def _mark_filled(spans: Ints, table: IntMatrix, filled: Bools) -> None:
+    for row in range(len(table)):
+        offset = table[row, OFFSET]
+        for column in range(table[row, WIDTH]):
+            filled[column] |= spans[offset + column] != 0
 
 
 def _row(texts: Texts, number: int, offset: int, start: int, width: int) -> Row:

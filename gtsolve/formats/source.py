@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from codecs import BOM_UTF8
 from pathlib import Path
 
 from gtsolve.errors import InputError
@@ -12,6 +13,7 @@ MAX_BYTES = 2**29
 """Of a file, and of a workbook once it is unpacked."""
 
 _MEMORY_PER_BYTE = 30  # a cell of two bytes has a place in several arrays of eight
+_PIECE = re.compile(r".{1,500}[^\0-\x7f]{0,500}", re.DOTALL)
 _WIDE_SPACE = re.compile("[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
 
 
@@ -34,6 +36,8 @@ def utf8(path: Path, encoding: str | None) -> bytearray:
     data = bytearray(size)
     with path.open("rb") as file:
         del data[file.readinto(data) :]
+    if data.startswith(BOM_UTF8):
+        del data[: len(BOM_UTF8)]
     advice = f"Save it as UTF-8, or name its encoding, as in {option('encoding', 'utf-16-le')}."
     if encoding or not data.isascii():
         try:
@@ -56,13 +60,19 @@ def _decoded(data: bytes, encoding: str | None) -> str:
     from ftfy import guess_bytes
 
     text = data.decode(encoding) if encoding else guess_bytes(data)[0]
-    return unicodedata.normalize("NFC", text.lstrip("\ufeff"))
+    return composed(text.lstrip("\ufeff"))
+
+
+def composed(text: str) -> str:
+    """In pieces, as a run of accents takes time in the square of its length."""
+    return "".join([unicodedata.normalize("NFC", piece) for piece in _PIECE.findall(text)])
 
 
 def with_ascii_spaces(data: bytearray) -> bytearray:
     """`data` as a scanner should see it: each byte of a space beyond ASCII is a form feed."""
     if data.isascii():
         return data
-    for space in map(str.encode, set(_WIDE_SPACE.findall(data.decode()))):
+    beyond = data.translate(None, bytes(range(128))).decode()
+    for space in map(str.encode, set(_WIDE_SPACE.findall(beyond))):
         data = data.replace(space, b"\f" * len(space))
     return data

@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from gtsolve.formats import source
-from gtsolve.formats.sheet import ROW_FIELDS, Rows, require_size
-from gtsolve.formats.texts import LOW, SHIFT, Bytes, Texts, scan
+from gtsolve.formats.sheet import NUMBER, OFFSET, ROW_FIELDS, START, WIDTH, Rows, require_size
+from gtsolve.formats.texts import LOW, SHIFT, Bytes, Texts, sized
 from gtsolve.native import IntMatrix, Ints, compiled, inlined
 
 _NEWLINE, _SPACE, _QUOTE, _ROUND, _SQUARE = b'\n "(['
@@ -23,7 +23,7 @@ def rows(data: bytearray, separator: str) -> Rows:
     cells = lines + int(np.count_nonzero(octets == between))
     require_size(cells)
     spans, table = np.empty(cells, np.int64), np.empty((lines, ROW_FIELDS), np.int64)
-    found = scan(_split, data, shown, between, spans, table)
+    found = sized(_split, data)(data, shown, between, spans, table)
     return Rows(Texts(data, spans), table[:found])
 
 
@@ -45,24 +45,27 @@ def _split(data: Bytes, shown: Bytes, separator: int, spans: Ints, table: IntMat
     while at < len(shown):
         while shown[at & LOW] == _SPACE:
             at += 1
-        start, closing, is_plain = at, -1, True
+        start, closing, is_doubled = at, -1, False
         if shown[at & LOW] == _QUOTE:
             start = at = at + 1
             while at < len(shown) - 1 and (shown[at & LOW] != _QUOTE or shown[at + 1] == _QUOTE):
                 if shown[at & LOW] == _QUOTE:
-                    at, is_plain = at + 1, False
+                    at, is_doubled = at + 1, True
                 at += 1
             closing = at
         elif shown[at & LOW] == _ROUND or shown[at & LOW] == _SQUARE:
             at = _closing_bracket(shown, at)
         while shown[at & LOW] != separator and shown[at & LOW] != _NEWLINE:
             at += 1
-        end = closing if closing == at - 1 >= 0 else at
-        is_plain &= closing < 0 or end == closing
-        if is_plain and start < end and min(shown[start & LOW], shown[end - 1]) > _SPACE:
-            spans[cells] = start << SHIFT | end
-        else:
-            spans[cells] = _tidied(data, shown, start, end, closing) if start < end else 0
+        end = at
+        if closing >= 0:
+            is_usual = closing == at - 1 and not is_doubled
+            end = closing if is_usual else _unquote(data, shown, start, closing, at)
+        while start < end and shown[start & LOW] <= _SPACE:
+            start += 1
+        while start < end and shown[(end - 1) & LOW] <= _SPACE:
+            end -= 1
+        spans[cells] = start << SHIFT | end if start < end else 0
         cells, at = cells + 1, at + 1
         if shown[at - 1] == _NEWLINE:
             number += 1
@@ -79,8 +82,8 @@ def _add_row(table: IntMatrix, row: int, number: int, spans: Ints, offset: int, 
         end -= 1
     while start < end and not spans[start]:
         start += 1
-    table[row, 0], table[row, 1] = number, offset
-    table[row, 2], table[row, 3] = start - offset, end - offset
+    table[row, NUMBER], table[row, OFFSET] = number, offset
+    table[row, START], table[row, WIDTH] = start - offset, end - offset
     return end > offset
 
 
@@ -94,20 +97,10 @@ def _closing_bracket(shown: Bytes, opening: int) -> int:
 
 
 @inlined
-def _tidied(data: Bytes, shown: Bytes, start: int, end: int, closing: int) -> int:
-    """The span of a cell without spaces or its `closing` quote."""
-    while end > start and shown[end - 1] <= _SPACE:
-        end -= 1
-    if end == closing + 1:
-        end = closing
-        while end > start and shown[end - 1] <= _SPACE:
-            end -= 1
-    while start < end and shown[start] <= _SPACE:
-        start += 1
-    if closing >= 0:  # doubled quotes are halved in place
-        at = kept = start
-        while at < end:
-            data[kept] = data[at]
-            at, kept = at + 1 + (at < closing and data[at] == _QUOTE), kept + (at != closing)
-        end = kept
-    return start << SHIFT | end if start < end else 0
+def _unquote(data: Bytes, shown: Bytes, start: int, closing: int, end: int) -> int:
+    """Halve the doubled quotes and drop the closing one, in place. Gives the cell's new end."""
+    at = kept = start
+    while at < end:
+        data[kept], shown[kept] = data[at], shown[at]
+        at, kept = at + 1 + (at < closing and data[at] == _QUOTE), kept + (at != closing)
+    return kept

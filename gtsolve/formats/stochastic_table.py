@@ -36,7 +36,7 @@ def game(table: Table, mark: str | None, discount: Any, shortfall: Shortfall) ->
     if (delta := _delta_row(table, state_column)) is not None:
         discount = _discounts(table, delta, rewards[delta]) if discount is None else discount
         rewards = np.delete(rewards, delta, axis=0)
-        table.drop(delta)
+        table.rows = table.rows.without(delta)
     if discount is None or not len(rewards):
         raise InputError(
             "The table needs rows for its states, and a row whose state is 'delta', with each "
@@ -66,13 +66,13 @@ def game(table: Table, mark: str | None, discount: Any, shortfall: Shortfall) ->
 
 
 def _delta_row(table: Table, column: int) -> int | None:
-    names, codes = table.cells[:, column].distinct()
+    names, codes = table.column(column).distinct()
     rows = np.flatnonzero(np.array([name.casefold() == _DELTA for name in names])[codes])
     is_exact = np.array([name == _DELTA for name in names])[codes[rows]]
-    has_actions = table.cells[rows].columns(table.action_columns).filled.any(axis=1)
+    has_actions = table.rows.cells(table.action_columns)[rows].filled.any(axis=1)
     found = rows[is_exact | ~has_actions].tolist()
     if len(found) > 1:
-        first, second = table.row_numbers[found[:2]]
+        first, second = table.rows.numbers[found[:2]]
         raise InputError(f"Row {second} repeats the delta row, row {first}.")
     return found[0] if found else None
 

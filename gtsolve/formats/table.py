@@ -20,6 +20,8 @@ from gtsolve.native import Bools, Ints
 
 MAX_PLAYERS = 30
 """NumPy can index arrays of little more than so many axes."""
+MAX_CHOICES = 10**9
+"""States times a player's different actions: a game says of each whether it is legal."""
 
 _PLAYER_COLUMN = re.compile(r"([au])(?:[_ ]\s*|(?=\d))(.+)", re.IGNORECASE | re.DOTALL)
 
@@ -65,21 +67,24 @@ class Table:
         for column, name in enumerate(self.names):
             self._columns.setdefault(key(name), []).append(column)
         if rows.widths.max() > len(self.names):
-            rows = Rows.of((row.number, self._narrowed(row)) for row in rows)
-        self.cells, self.row_numbers = rows.rectangle(len(self.names)), rows.numbers
+            rows = self._narrowed(rows)
+        self.rows = rows
         self.players, self.action_columns, self.payoff_columns = self._players()
 
-    def _narrowed(self, row: Row) -> list[str]:
-        """A row's cells. It may be too long only by an unquoted list of next states."""
+    def _narrowed(self, rows: Rows) -> Rows:
+        """Mend the rows that are too long, if the cause is an unquoted list of next states."""
         last = len(self.names) - 1
-        if len(row.cells) <= len(self.names):
-            return row.cells
-        if key(self.names[last]) != "to_state" or not all(":" in each for each in row.cells[last:]):
-            raise InputError(
-                f"{place(row.number, len(row.cells) - 1)} is {row.cells[-1][:60]!r}, but that "
-                "column has no name. If a cell holds the separator, put it in quotes."
-            )
-        return [*row.cells[:last], ", ".join(row.cells[last:])]
+        is_list = key(self.names[last]) == "to_state"
+        for index in np.flatnonzero(rows.widths > len(self.names)).tolist():
+            row = rows[index]
+            if not is_list or not all(":" in each for each in row.cells[last:]):
+                raise InputError(
+                    f"{place(row.number, len(row.cells) - 1)} is {row.cells[-1][:60]!r}, but that "
+                    "column has no name. If a cell holds the separator, put it in quotes."
+                )
+        return Rows.of(
+            (row.number, [*row.cells[:last], ", ".join(row.cells[last:])]) for row in rows
+        )
 
     def _players(self) -> tuple[list[str], list[int], list[int]]:
         matches = [match for match in map(_PLAYER_COLUMN.fullmatch, self.names) if match]
@@ -111,11 +116,10 @@ class Table:
         return column
 
     def place(self, row: int, column: int) -> str:
-        return f"Row {self.row_numbers[row]}, column {self.names[column]}"
+        return f"Row {self.rows.numbers[row]}, column {self.names[column]}"
 
-    def drop(self, row: int) -> None:
-        self.cells = Texts(self.cells.data, np.delete(self.cells.spans, row, axis=0))
-        self.row_numbers = np.delete(self.row_numbers, row)
+    def column(self, column: int) -> Texts:
+        return self.rows.cells([column]).ravel()
 
     def numbers(self, columns: list[int], mark: str | None, exact: bool) -> NDArray[Any]:
         """The numbers in some columns, by row and column."""
@@ -124,11 +128,11 @@ class Table:
         def where(index: int) -> str:
             return self.place(index // width, columns[index % width])
 
-        return numerals.parse(self.cells.columns(columns), where, mark, exact).reshape(-1, width)
+        return numerals.parse(self.rows.cells(columns), where, mark, exact).reshape(-1, width)
 
     def labels(self, column: int) -> tuple[list[str], Ints]:
         """A column's labels in order of first appearance, and which of them each row has."""
-        names, codes = self.cells[:, column].distinct()
+        names, codes = self.column(column).distinct()
         if "" in names:
             row = first(codes == names.index(""))
             raise InputError(f"{self.place(row, column)} is empty, but needs a label.")
@@ -149,7 +153,10 @@ def profiles(table: Table, states: Ints) -> Profiles:
     position, sizes = np.zeros(len(states), np.int64), np.ones(n_states)
     for column in table.action_columns:
         names, codes = table.labels(column)
-        require_memory(2 * n_states * len(names), f"A game with {len(names):,} different actions")
+        job = f"A game of {n_states:,} states and {len(names):,} different actions"
+        if n_states * len(names) > MAX_CHOICES:
+            raise InputError(f"{job} is past the limit of {MAX_CHOICES:,} for their product.")
+        require_memory(2 * n_states * len(names), job)
         legal.append(np.zeros((n_states, len(names)), bool))
         keys = states * len(names) + codes
         legal[-1].ravel()[keys] = True
@@ -169,10 +176,10 @@ def profiles(table: Table, states: Ints) -> Profiles:
 def _fault(table: Table, rows: Ints) -> InputError:
     """The error for the rows of one state, among which a profile is repeated or missing."""
     state = table.find("state")
-    where = "" if state is None else f" in state {table.cells.item(rows[0], state)!r}"
-    played = [table.cells[rows, column].tolist() for column in table.action_columns]
+    where = "" if state is None else f" in state {table.column(state).item(rows[0])!r}"
+    played = [table.column(column)[rows].tolist() for column in table.action_columns]
     seen: dict[tuple[str, ...], int] = {}
-    for number, profile in zip(table.row_numbers[rows].tolist(), zip(*played)):
+    for number, profile in zip(table.rows.numbers[rows].tolist(), zip(*played)):
         if (above := seen.setdefault(profile, number)) != number:
             return InputError(f"Row {number} repeats the profile {profile}{where} of row {above}.")
     counts = list(map(Counter, played))
@@ -181,7 +188,7 @@ def _fault(table: Table, rows: Ints) -> InputError:
     player = min(range(len(counts)), key=lambda each: counts[each][missing[each]])
     row = rows[played[player].index(missing[player])]
     columns = table.action_columns + ([] if state is None else [state])
-    alike = (labels.look_alikes(table.cells[:, each].distinct()[0]) for each in columns)
+    alike = (labels.look_alikes(table.column(each).distinct()[0]) for each in columns)
     advice = "".join(f" Are {pair[0]!r} and {pair[1]!r} the same?" for pair in alike if pair)
     return InputError(
         f"There is no row for the profile {missing}{where}. "

@@ -1,7 +1,7 @@
 """Arrays of text that stay in the bytes of their file, so that a cell costs no Python object."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, Self
 
@@ -23,16 +23,16 @@ _ZERO, _NINE = b"09"
 _FNV_BASIS, _FNV_PRIME = 2166136261, 16777619
 
 
-def scan(kernel: Any, *arguments: Any) -> Any:
-    """Run a `@compiled` kernel on a file's bytes, and more; as Python if that spares an import.
+def sized(kernel: Any, data: bytearray) -> Callable[..., Any]:
+    """A `@compiled` kernel for a file of this size: as plain Python, if that spares an import.
 
-    Such a kernel passes no array to a helper in its usual course: counting the reference would cost
-    as much as reading a cell.
+    Such kernels seldom pass an array to a helper, as counting the reference costs as much as
+    reading a cell. They mask an index with `LOW` to spare the test for a negative one.
     """
     view: Any = np.asarray
-    if len(arguments[0]) <= LARGE and "numba" not in sys.modules:
+    if len(data) <= LARGE and "numba" not in sys.modules:
         kernel, view = kernel.function, memoryview  # which gives Python's own numbers
-    return kernel(*[it if isinstance(it, int) else view(it) for it in arguments])
+    return lambda *given: kernel(*[it if isinstance(it, int) else view(it) for it in given])
 
 
 class Texts:
@@ -53,10 +53,6 @@ class Texts:
 
     def __getitem__(self, index: Any) -> "Texts":
         return Texts(self.data, self.spans[index])
-
-    def columns(self, columns: list[int]) -> "Texts":
-        """Unlike indexing, this leaves them in C order."""
-        return Texts(self.data, self.spans.take(columns, axis=1))
 
     def ravel(self) -> "Texts":
         return Texts(self.data, self.spans.ravel())
@@ -94,14 +90,14 @@ class Texts:
         expression finds in one of them holds for the rest.
         """
         masked = bytearray(len(self.data))
-        scan(_mask_digits, self.data, masked)
+        sized(_mask_digits, self.data)(self.data, masked)
         return self._grouped(masked)
 
     def _grouped(self, compared: bytearray) -> tuple[list[str], Ints]:
         spans = self.spans.ravel()
         codes, firsts = np.empty_like(spans), np.empty_like(spans)
         slots = np.zeros(2 << len(spans).bit_length(), np.int32)
-        count = scan(_group, compared, spans, slots, codes, firsts)
+        count = sized(_group, compared)(compared, spans, slots, codes, firsts)
         return Texts(self.data, firsts[:count]).tolist(), codes
 
 

@@ -71,7 +71,7 @@ def _ends(
             if gap[row] > 0 and unstated[row]:
                 advice += f" If the game ends otherwise, give {option('shortfall', 'end')}."
         raise InputError(
-            f"The probabilities in row {table.row_numbers[row]} sum to {totals[row]:.9g}, "
+            f"The probabilities in row {table.rows.numbers[row]} sum to {totals[row]:.9g}, "
             f"{'more' if gap[row] < 0 else 'less'} than 1.{advice}"
         )
     return np.where(unstated, np.where(whole, 0, gap), stated)
@@ -94,10 +94,10 @@ def _may_be_rounding(rows: Ints, chances: Floats, totals: Floats) -> Bools:
 
 def optional_numbers(table: Table, name: str) -> Floats:
     """A column that may be absent, with NaN for its empty cells."""
-    values = np.full(len(table.cells), np.nan)
+    values = np.full(len(table.rows), np.nan)
     if (column := table.find(name)) is not None:
-        rows = np.flatnonzero(table.cells[:, column].filled)
-        texts = table.cells[rows, column]
+        rows = np.flatnonzero((cells := table.column(column)).filled)
+        texts = cells[rows]
         values[rows] = _not_negative(texts, lambda index: table.place(rows[index], column))
     return values
 
@@ -130,14 +130,14 @@ def _from_phi(table: Table, phi: dict[int, str], codes: dict[str, int]) -> Outco
     def place(index: int) -> str:
         return table.place(index // len(order), order[index % len(order)])
 
-    chances = _not_negative(table.cells.columns(order), place)
+    chances = _not_negative(table.rows.cells(order), place)
     possible = np.flatnonzero(chances)
     return (*np.divmod(possible, len(order)), chances[possible])
 
 
 def _from_lists(table: Table, column: int, codes: dict[str, int]) -> Outcomes:
     """Each different list is read once, and then repeated for the rows that have it."""
-    lists, kinds = table.cells[:, column].distinct()
+    lists, kinds = table.column(column).distinct()
     sizes, after, texts = list[int](), list[int](), list[str]()
     for kind, cell in enumerate(lists):
         try:

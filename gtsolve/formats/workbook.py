@@ -1,7 +1,6 @@
 """Excel workbooks."""
 
 import re
-import unicodedata
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,9 +20,12 @@ from gtsolve.formats.table import find_header
 
 MAX_EMPTY_ROWS = 20_000
 """In one run. Formatting whole columns can leave a million, which take long to parse."""
+MAX_EMPTY_CELLS = 2_000_000
+"""Beyond 20 for each filled cell, and at least 20 in a row. A file has no bytes for them."""
 MAX_EXPANSION = 200
 """Of a large part of the archive. Real sheets unpack to some tens of times their size."""
 
+_EMPTY_PER_FILLED = 20
 _LARGE_PART = 2**22  # bytes
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_TEXT = 2**20, 2**14, 2**15 - 1
 _TYPED_RATIO = re.compile(r"=[-+]?\d+/\d+")
@@ -93,25 +95,36 @@ class _Book:
         return find_header(top) is not None or any(row.payoffs > 1 for row in top)
 
     def _records(self, name: str) -> Iterator[tuple[int, list[str]]]:
-        results = enumerate(self._cells(name, results=True))
-        empty = 0
-        for index, cells in enumerate(self._cells(name, results=False)):
+        results = enumerate(self._cells(name, results=True), 1)
+        last_filled = spare = size = 0
+        for number, cells in enumerate(self._cells(name, results=False), 1):
             stored = cells
             if any(cell.data_type == "f" for cell in cells):
-                stored = next(row for position, row in results if position == index)
+                stored = next(row for position, row in results if position == number)
             record = [_text(cell, result, self.mark) for cell, result in zip(cells, stored)]
-            empty = 0 if any(record) else empty + 1
-            if empty > MAX_EMPTY_ROWS:
-                raise InputError(
-                    f"The sheet {name!r} has over {MAX_EMPTY_ROWS:,} empty rows from row "
-                    f"{index + 2 - empty} on. Delete them, or copy the table to a new sheet."
+            if filled := len(record) - record.count(""):
+                last_filled = number
+                # Any number of cells may share one long text.
+                source.require_bytes(size := size + sum(map(len, record)), memory_per_byte=4)
+                yield number, record
+            spare += max(len(record), _EMPTY_PER_FILLED) - _EMPTY_PER_FILLED * filled
+            if number - last_filled > MAX_EMPTY_ROWS:
+                raise _too_empty(
+                    name, f"{MAX_EMPTY_ROWS:,} empty rows from row {last_filled + 1} on"
                 )
-            yield index + 1, record
+            if spare > MAX_EMPTY_CELLS:
+                raise _too_empty(name, f"{MAX_EMPTY_CELLS:,} empty cells up to row {number}")
 
     def _cells(self, name: str, results: bool) -> Iterator[Sequence[Any]]:
         sheet = self.open(results)[name]
         sheet.reset_dimensions()  # the size that a file claims is often wrong
         yield from sheet.iter_rows()
+
+
+def _too_empty(sheet: str, excess: str) -> InputError:
+    return InputError(
+        f"The sheet {sheet!r} has over {excess}. Delete them, or copy the table to a new sheet."
+    )
 
 
 def _text(cell: Any, stored: Any, mark: str) -> str:
@@ -124,7 +137,13 @@ def _text(cell: Any, stored: Any, mark: str) -> str:
         if value is None and stored.data_type != "str":
             return formula
     if not isinstance(value, float):
-        return "" if value is None else unicodedata.normalize("NFC", str(value))
+        return (
+            source.composed(value)
+            if isinstance(value, str)
+            else ""
+            if value is None
+            else str(value)
+        )
     if "?/" in stored.number_format:
         ratio = Fraction(value).limit_denominator(_FORMAT_DENOMINATOR)
         if f"{float(ratio):.15g}" == f"{value:.15g}":  # Excel keeps 15 digits

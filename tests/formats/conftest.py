@@ -1,7 +1,11 @@
+from types import SimpleNamespace
+from unittest.mock import patch
+
 import openpyxl
 import pytest
 
 import gtsolve as gt
+from gtsolve.formats import texts
 
 
 @pytest.fixture(scope="session")
@@ -10,15 +14,24 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("formats")
 
 
+@pytest.fixture(scope="session", params=["python", "compiled"])
+def engine(request):
+    """A context in which the kernels run one way, whatever the size and whatever is imported."""
+    if request.param == "python":
+        return patch.object(texts, "sys", SimpleNamespace(modules={}))
+    return patch.object(texts, "LARGE", -1)
+
+
 @pytest.fixture(scope="session")
-def read(folder):
+def read(folder, engine):
     """Reads text or bytes as a file."""
 
     def run(content, suffix=".csv", **options):
         path = folder / f"game{suffix}"
         path.unlink(missing_ok=True)  # overwriting makes some file systems flush to disk
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return gt.read(path, **options)
+        with engine:
+            return gt.read(path, **options)
 
     return run
 

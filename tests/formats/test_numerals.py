@@ -62,6 +62,7 @@ def test_the_option_settles_the_decimal_mark():
         ("9" * 100_000, "a number may have 1,000"),
         ("1/0", "division by zero"),
         *((text, "not a number") for text in ["nan", "inf", "1 1/2", "2²", "1½", "1.2.3", "--1"]),
+        *((text, "not a number") for text in ["1_5", "1e", "1e+", "e5", ".", "-", "1e5.0"]),
     ],
     ids=lambda text: text[:20],
 )

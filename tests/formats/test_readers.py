@@ -117,6 +117,28 @@ def test_files_past_the_limits_are_refused(read, tmp_path, monkeypatch):
         read("1,2" + "\n" * 200)
 
 
+@pytest.mark.parametrize("number", ["1e999999999", "1e-999999999", "7" * 10**4, "1/0"], ids=len)
+@pytest.mark.parametrize(
+    ("suffix", "text"),
+    [
+        (".csv", "1,2\n3,@"),
+        (".csv", "(1;2),(3;@)"),
+        (".csv", "a_x,u_x\na,@"),
+        (".csv", "state,a_x,u_x,to_state\ndelta,,0.9\ns,a,@,s"),
+        (".csv", "state,a_x,u_x,to_state\ndelta,,0.9\ns,a,1,s: @"),
+        (".nfg", 'NFG 1 R "" { "x" } { 1 } { { "" @ } } 1'),
+    ],
+)
+def test_a_number_past_the_limits_is_refused_in_every_layout(read, suffix, text, number):
+    with pytest.raises(gt.InputError, match="exponent is beyond|may have 1,000|by zero|not a num"):
+        read(text.replace("@", number), suffix)
+
+
+def test_a_stray_cell_far_away_is_named_without_filling_the_gap(read):
+    with pytest.raises(gt.InputError, match=r"\(XFD1\) is empty"):
+        read("1,2\n" * 4000 + "," * 16_383 + "5")
+
+
 def test_a_plugin_adds_a_format(read, register):
     def diagonal(path, *, scale: int = 1):
         first, second = (scale * int(word) for word in path.read_text().split())
@@ -138,7 +160,7 @@ def test_reading_text_imports_no_heavy_library(tmp_path):
         (tmp_path / f"{index}{suffix}").write_text(text)
     program = (
         "import sys, gtsolve; list(map(gtsolve.read, sys.argv[1:]));"
-        "print({'numba', 'openpyxl', 'pandas', 'scipy'} & set(sys.modules))"
+        "print({'ftfy', 'numba', 'openpyxl', 'pandas', 'scipy'} & set(sys.modules))"
     )
     command = [sys.executable, "-c", program, *tmp_path.iterdir()]
     assert subprocess.check_output(command, text=True).strip() == "set()"

@@ -3,6 +3,7 @@ import re
 import pytest
 
 import gtsolve as gt
+from gtsolve.formats import table
 
 ENTRY = """state,a_inc,a_ent,u_inc,u_ent,to_state
 delta,,,0.95,0.9,
@@ -75,6 +76,12 @@ def test_a_shortfall_that_may_be_rounding_needs_the_option(read):
 def test_other_shortfalls_are_the_chance_that_the_game_ends(read, transition, end):
     found = chances(read(three_states(transition)), "a", "go").get(None, 0)
     assert found == pytest.approx(end, abs=1e-15)
+
+
+def test_states_times_actions_have_a_limit(read, monkeypatch):
+    monkeypatch.setattr(table, "MAX_CHOICES", 5)
+    with pytest.raises(gt.InputError, match="2 states and 3 different actions is past the limit"):
+        read(ENTRY)
 
 
 def test_numbered_states_are_not_taken_for_decimal_commas(read):

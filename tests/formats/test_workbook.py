@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 
 import gtsolve as gt
+from gtsolve.formats import source
 
 GRID = [[None, "L", "R"], ["U", 1.5, -2], ["D", "1/4", 4]]
 GAME = gt.StageGame.zero_sum([[1.5, -2], [0.25, 4]], actions=[["U", "D"], ["L", "R"]])
@@ -74,12 +75,29 @@ def test_the_size_that_a_sheet_claims_is_ignored(workbook):
 
 @pytest.mark.parametrize(
     ("extra", "message"),
-    [('<row r="1048576"><c r="A1048576"/></row>', "empty rows"), (" " * 2**23, "200 times")],
-    ids=["empty rows", "zip bomb"],
+    [
+        ('<row r="1048576"><c r="A1048576"/></row>', "empty rows"),
+        (
+            "".join(f'<row r="{row}"><c r="XFD{row}"/></row>' for row in range(4, 999)),
+            "empty cells",
+        ),
+        (
+            "".join(f'<row r="{row}0000"><c><v>1</v></c></row>' for row in range(1, 999)),
+            "empty cells",
+        ),
+        (" " * 2**23, "200 times"),
+    ],
+    ids=["empty rows", "far right", "many gaps", "zip bomb"],
 )
 def test_a_workbook_past_a_limit_is_refused(workbook, extra, message):
     with pytest.raises(gt.InputError, match=message):
         gt.read(rewritten(workbook(GRID), "</sheetData>", f"{extra}</sheetData>"))
+
+
+def test_text_that_cells_share_counts_each_time(workbook, monkeypatch):
+    monkeypatch.setattr(source, "MAX_BYTES", 10**5)
+    with pytest.raises(gt.InputError, match="the limit is"):
+        gt.read(workbook([["x" * 10**4, 1]] * 20))
 
 
 def test_labels_are_written_as_text_and_payoffs_as_numbers(tmp_path):
