@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gtsolve.errors import InputError
 from gtsolve.formats import grid_cells, grid_doubts, labels, numerals
@@ -49,22 +50,25 @@ def game(sheet: Sheet, hints: Hints) -> StageGame:
     else:
         numbers = grid_cells.payoffs(cells.ravel(), where, hints, sheet.separator)
     is_zero_sum = numbers.shape[1] == 1 and not hints.pairs
-    if is_zero_sum:
-        payoffs = np.empty((2, len(body), len(columns)), numbers.dtype)
-        payoffs[0] = numbers.reshape(len(body), -1)
-        np.subtract(0, payoffs[0], out=payoffs[1])
-    elif numbers.shape[1] == 1 and (named or len(columns) % 2):
+    if hints.pairs and numbers.shape[1] == 1 and (named or len(columns) % 2):
         raise InputError(
             f"{where(0)} is one number, so {option('pairs', True)} needs two columns for each "
             "action of the column player."
         )
-    else:
-        payoffs = numbers.reshape(len(body), -1, 2).transpose(2, 0, 1)
+    payoffs = _by_player(numbers.reshape(len(body), -1), is_zero_sum)
     actions = [row_labels, named or range(payoffs.shape[-1])]
     grid_doubts.refuse_margin(payoffs[0], actions[0], f"Row {body[-1].number}")
     grid_doubts.refuse_margin(payoffs[0].T, actions[1], f"Column {columns[-1] + 1}")
     _log.info("\n".join(_reading(found, columns, is_zero_sum)))
     return StageGame(payoffs, players=found.players, actions=actions, title=found.title)
+
+
+def _by_player(rows: NDArray[Any], is_zero_sum: bool) -> NDArray[Any]:
+    if not is_zero_sum:
+        return rows.reshape(len(rows), -1, 2).transpose(2, 0, 1)
+    payoffs = np.array([rows, rows])
+    np.subtract(0, rows, out=payoffs[1])  # unlike negation, this gives no -0.0
+    return payoffs
 
 
 def _reading(found: Outline, columns: list[int], is_zero_sum: bool) -> Iterator[str]:

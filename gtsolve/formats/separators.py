@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import filterfalse
+from typing import Any
 
 from gtsolve.errors import InputError
 from gtsolve.formats.sheet import SEARCHED_ROWS, is_payoff
@@ -49,10 +50,14 @@ def settled(data: bytearray, separator: str | None) -> tuple[bytearray, str]:
             separator, data = "\t", _replaced("  +", "\t", data)
     elif separator == "," and ", " in head and _SPACED_PAIRS.search(head):
         data = _replaced(rf"(?m)(?<![^ \n]){_TIGHT_PAIR}(?=, | *$)", r'"\g<0>"', data)
+    elif not separator.isascii():
+        mark = re.escape(separator)
+        outside = rf'((?<![^{mark}\n]) *+"(?:[^"]|"")*"?)|{mark}'
+        separator, data = "\0", _replaced(outside, lambda match: match[1] or "\0", data)
     return data, separator
 
 
-def _replaced(pattern: str | re.Pattern[str], replacement: str, data: bytearray) -> bytearray:
+def _replaced(pattern: str | re.Pattern[str], replacement: Any, data: bytearray) -> bytearray:
     return bytearray(re.sub(pattern, replacement, data.decode()), "utf-8")
 
 

@@ -40,10 +40,6 @@ class Row(NamedTuple):
     cells: list[str]
     filled: list[str]
 
-    @classmethod
-    def of(cls, number: int, cells: list[str]) -> Self:
-        return cls(number, cells, list(filter(None, cells)))
-
     @property
     def start(self) -> int:
         return self.cells.index(self.filled[0])
@@ -88,7 +84,8 @@ class Rows:
         return len(self._table)
 
     def __getitem__(self, index: int) -> Row:
-        return self._row(*self._table[index].tolist())
+        fields = self._table[index].tolist()
+        return self._row(fields[NUMBER], fields[OFFSET], fields[WIDTH])
 
     def __iter__(self) -> Iterator[Row]:
         return map(self.__getitem__, range(len(self)))
@@ -142,8 +139,9 @@ def _mark_filled(spans: Ints, table: IntMatrix, filled: Bools) -> None:
             filled[column] |= spans[offset + column] != 0
 
 
-def _row(texts: Texts, number: int, offset: int, start: int, width: int) -> Row:
-    return Row.of(number, texts[offset : offset + width].tolist())
+def _row(texts: Texts, number: int, offset: int, width: int) -> Row:
+    cells = texts[offset : offset + width].tolist()
+    return Row(number, cells, list(filter(None, cells)))
 
 
 @dataclass

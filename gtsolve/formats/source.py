@@ -65,6 +65,8 @@ def _decoded(data: bytes, encoding: str | None) -> str:
 
 def composed(text: str) -> str:
     """In pieces, as a run of accents takes time in the square of its length."""
+    if text.isascii():
+        return text
     return "".join([unicodedata.normalize("NFC", piece) for piece in _PIECE.findall(text)])
 
 

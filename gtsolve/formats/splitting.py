@@ -10,14 +10,17 @@ from gtsolve.formats.texts import LOW, SHIFT, Bytes, Texts, sized
 from gtsolve.native import IntMatrix, Ints, compiled, inlined
 
 _NEWLINE, _SPACE, _QUOTE, _ROUND, _SQUARE = b'\n "(['
-_GUARD = re.compile(rb"'(?<!'')(?='*+[=+\-@])")
+_GUARD = re.compile(rb"'(?<!'')(?='*+[=+\-@])")  # keeps a label from running as a formula
 _CLOSES = np.array([byte in b")]" for byte in range(256)])
 _IN_PAIR = np.array([byte > 127 or byte in b"0123456789eE+-.,;|/%*$' \t\f" for byte in range(256)])
 
 
 def rows(data: bytearray, separator: str) -> Rows:
-    """The rows that are not empty. `data` ends with a line feed, and is taken over."""
-    shown, between = _as_scanned(data, separator.encode(errors="replace"))
+    """The rows that are not empty, by an ASCII separator. `data` ends a line, and is taken over."""
+    # `shown` matches `data` byte for byte, with a blank for whatever a cell is stripped of.
+    shown, between = source.with_ascii_spaces(data), ord(separator)
+    if b"'" in shown:
+        shown = bytearray(_GUARD.sub(b"\f", shown))
     octets = np.asarray(shown)
     lines = int(np.count_nonzero(octets == _NEWLINE))
     cells = lines + int(np.count_nonzero(octets == between))
@@ -25,17 +28,6 @@ def rows(data: bytearray, separator: str) -> Rows:
     spans, table = np.empty(cells, np.int64), np.empty((lines, ROW_FIELDS), np.int64)
     found = sized(_split, data)(data, shown, between, spans, table)
     return Rows(Texts(data, spans), table[:found])
-
-
-def _as_scanned(data: bytearray, separator: bytes) -> tuple[bytearray, int]:
-    """Bytes that match `data` in place, but show plainly where cells end; and their separator."""
-    shown = data
-    if len(separator) > 1:
-        shown, separator = shown.replace(separator, b"\0".rjust(len(separator), b"\f")), b"\0"
-    shown = source.with_ascii_spaces(shown)
-    if b"'" in shown:  # the apostrophe that keeps a label from running as a formula
-        shown = bytearray(_GUARD.sub(b"\f", shown))
-    return shown, ord(separator)
 
 
 @compiled

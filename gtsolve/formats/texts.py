@@ -45,8 +45,8 @@ class Texts:
     def of(cls, strings: Iterable[str]) -> Self:
         encoded = list(map(str.encode, strings))
         sizes = np.fromiter(map(len, encoded), np.int64, len(encoded))
-        ends = sizes.cumsum()
-        return cls(bytearray().join(encoded), ((ends - sizes) << SHIFT | ends) * (sizes > 0))
+        ends = (sizes + 1).cumsum() - 1  # with a gap, so that no run of digits spans two texts
+        return cls(bytearray(b" ").join(encoded), ((ends - sizes) << SHIFT | ends) * (sizes > 0))
 
     def __len__(self) -> int:
         return len(self.spans)

@@ -93,10 +93,13 @@ def _may_be_rounding(rows: Ints, chances: Floats, totals: Floats) -> Bools:
 
 
 def optional_numbers(table: Table, name: str) -> Floats:
-    """A column that may be absent, with NaN for its empty cells."""
+    """A column that may be absent, with NaN for its empty cells, which R writes as NA."""
     values = np.full(len(table.rows), np.nan)
     if (column := table.find(name)) is not None:
-        rows = np.flatnonzero((cells := table.column(column)).filled)
+        cells = table.column(column)
+        rows = np.flatnonzero(cells.filled)
+        spellings, codes = cells[rows].distinct()
+        rows = rows[np.array([text != "NA" for text in spellings], bool)[codes]]
         texts = cells[rows]
         values[rows] = _not_negative(texts, lambda index: table.place(rows[index], column))
     return values

@@ -137,13 +137,7 @@ def _text(cell: Any, stored: Any, mark: str) -> str:
         if value is None and stored.data_type != "str":
             return formula
     if not isinstance(value, float):
-        return (
-            source.composed(value)
-            if isinstance(value, str)
-            else ""
-            if value is None
-            else str(value)
-        )
+        return "" if value is None else source.composed(str(value))
     if "?/" in stored.number_format:
         ratio = Fraction(value).limit_denominator(_FORMAT_DENOMINATOR)
         if f"{float(ratio):.15g}" == f"{value:.15g}":  # Excel keeps 15 digits

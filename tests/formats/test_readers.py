@@ -88,6 +88,10 @@ def test_the_suffix_or_the_format_option_chooses_the_reader(read):
         read("1,2", ".ods")
 
 
+def test_a_separator_need_not_be_ascii(read):
+    assert read('§"§L"§R\nU§1§2', separator="§").actions == (("U",), ("§L", "R"))
+
+
 def test_a_stage_game_with_a_discount_is_repeated(read):
     assert read("1,2", discount=0.5).discount == 0.5
 

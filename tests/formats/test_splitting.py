@@ -9,7 +9,7 @@ from gtsolve.formats.texts import Texts
 
 
 @settings(max_examples=300)
-@given(st.text('a1é"",;§ \t\n\u00a0', max_size=20), st.sampled_from(",;§ \t"))
+@given(st.text('a1é"",; \t\n\u00a0', max_size=20), st.sampled_from(",; \t"))
 def test_cells_are_those_of_the_csv_module_stripped(engine, text, separator):
     records = csv.reader(io.StringIO(f"{text}\n"), delimiter=separator, skipinitialspace=True)
     expected = {

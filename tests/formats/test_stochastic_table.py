@@ -84,6 +84,11 @@ def test_states_times_actions_have_a_limit(read, monkeypatch):
         read(ENTRY)
 
 
+def test_what_r_writes_for_an_empty_number_is_empty(read):
+    game = read("state,a_x,u_x,to_state,start\ndelta,NA,0.9,,NA\na,1,1,b,NA\nb,1,0,a,1")
+    assert game.start.tolist() == [0, 1]
+
+
 def test_numbered_states_are_not_taken_for_decimal_commas(read):
     game = read('state,a_x,u_x,to_state\n1,go,1,"1:0,2:1"\n2,go,0,1', discount=0.5)
     assert (chances(game, "1", "go"), game.discount) == ({"2": 1}, 0.5)
