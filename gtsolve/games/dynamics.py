@@ -34,10 +34,15 @@ def checked(
     given: Dynamics, states: int, cells: int, players: int, describe: Callable[[int], str]
 ) -> Dynamics:
     """`given` as read-only arrays that compiled code can trust. `describe` names a cell."""
-    starts = np.ascontiguousarray(given.outcome_start, np.int64)
-    after = np.asarray(given.next_state)
-    chances = np.ascontiguousarray(given.probability, np.float64)
-    rewards = np.ascontiguousarray(given.rewards, np.float64)
+    try:
+        starts, after, chances, rewards = map(np.asarray, given)
+        chances, rewards = (np.ascontiguousarray(each, np.float64) for each in (chances, rewards))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"dynamics needs the four arrays of a Dynamics: {error}.") from None
+    for name, indices in ("outcome_start", starts), ("next_state", after):
+        if indices.dtype.kind not in "iu":
+            raise InputError(f"{name} must hold integers, not {indices.dtype}.")
+    starts = inputs.private(starts, np.int64)
     if starts.shape != (cells + 1,) or starts[0] != 0:
         raise InputError(f"outcome_start must begin with 0 and have {cells + 1:,} entries.")
     if not (
@@ -55,16 +60,14 @@ def checked(
 
     if (empty := starts[1:] <= starts[:-1]).any():
         raise InputError(f"There is no outcome for {describe(int(empty.argmax()))}.")
-    if after.dtype.kind not in "iu":
-        raise InputError(f"next_state must hold integers, not {after.dtype}.")
     refuse((after < END) | (after >= states), "a next state that does not exist")
     refuse(~(chances >= 0), "a probability that is negative or not a number")
     if not -inputs.LARGEST <= rewards.min() <= rewards.max() <= inputs.LARGEST:
         wild = ~(np.abs(rewards) <= inputs.LARGEST).all(axis=1)
         refuse(wild, f"a reward that is not finite or is beyond ±{inputs.LARGEST:g}")
     chances = _normalised(chances, starts, describe)
-    arrays: tuple[Any, ...] = (starts, np.ascontiguousarray(after, np.int32), chances, rewards)
-    return Dynamics(*map(inputs.frozen, arrays))
+    after = inputs.private(after, np.int32)
+    return Dynamics(starts, after, inputs.frozen(chances), inputs.frozen(rewards))
 
 
 def _normalised(chances: Floats, starts: Ints, describe: Callable[[int], str]) -> Floats:

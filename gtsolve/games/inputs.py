@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gtsolve.errors import InputError
+from gtsolve.limits import require_memory
 
 LARGEST = 1e150
 """The largest magnitude of a payoff. Sums, differences and products of two then stay finite."""
@@ -18,6 +19,28 @@ SLACK = 1e-6
 """How far probabilities may sum from 1 and still be rescaled; single precision needs this much."""
 
 Labels = tuple[Hashable, ...]
+
+_LISTS = (tuple, list, np.ndarray)
+_LABEL_BYTES = 120
+
+
+class Sealed:
+    """A game that stays as it was when it was checked, since compiled code trusts its arrays."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in self.__dict__ and name != "title":
+            raise AttributeError(
+                f"A game's {name} cannot be changed. Build another game, or use its replace method."
+            )
+        self.__dict__[name] = value
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Pickling and copying forget that arrays are read-only."""
+        vars(self).update(state)
+        for value in state.values():
+            for part in value if isinstance(value, tuple) else [value]:
+                if isinstance(part, np.ndarray):
+                    frozen(part)
 
 
 def numbers(values: Any, name: str) -> NDArray[np.float64]:
@@ -30,6 +53,7 @@ def numbers(values: Any, name: str) -> NDArray[np.float64]:
         given = values.astype(float).filled(np.nan)
     if given.size == 0:
         raise InputError(f"{name} is empty.")
+    require_memory(8 * given.size, name)
     if given.dtype.kind not in "biuf":
         for index, value in np.ndenumerate(np.asarray(values, dtype=object)):
             if not isinstance(value, Real | Decimal | np.bool_):
@@ -68,9 +92,15 @@ def rewards(given: Any, players: int) -> tuple[float, ...]:
 
     The ValueError that it raises names no place, which the caller adds.
     """
-    if isinstance(given, tuple | list | np.ndarray) or not isinstance(given, str | Mapping | Set):
-        paid = tuple(given) if isinstance(given, Iterable) else (given,)
-        if len(paid) == players and all(abs(each) <= LARGEST for each in paid):
+    paid = given
+    if not isinstance(given, _LISTS):
+        is_list = isinstance(given, Iterable) and not isinstance(given, str | Mapping | Set)
+        paid = tuple(given) if is_list else () if isinstance(given, Iterable) else (given,)
+    if len(paid) == players:
+        for each in paid:
+            if not abs(each) <= LARGEST:
+                break
+        else:
             return tuple(map(float, paid))
     raise ValueError(f"it needs a list of {players} finite rewards, not {given!r}")
 
@@ -99,15 +129,18 @@ def labels(given: Any, size: int | None, name: str) -> Labels:
         given = range(whole_number(size if given is None else given, f"The number of {name}"))
     if isinstance(given, str) or not isinstance(given, Iterable):
         raise InputError(f"Give the {name} as a list of labels, not {given!r}.")
+    if isinstance(given, range):  # which may be of any length at no cost
+        require_memory(_LABEL_BYTES * len(given), f"A list of the {name}")
     found = tuple(given.tolist() if isinstance(given, np.ndarray) else given)
     if not found or size not in (None, len(found)):
         raise InputError(f"There are {len(found)} labels for {size or 'the'} {name}.")
     try:
-        repeated = [label for label, times in Counter(found).items() if times > 1]
+        distinct = set(found)
     except TypeError as error:
         raise InputError(f"The labels of the {name} must be hashable ({error}).") from None
-    if repeated:
-        raise InputError(f"Two of the {name} are both called {repeated[0]!r}.")
+    if len(distinct) < len(found):
+        repeated = next(label for label, times in Counter(found).items() if times > 1)
+        raise InputError(f"Two of the {name} are both called {repeated!r}.")
     return found
 
 
@@ -134,6 +167,13 @@ def action_labels(
 def frozen(array: NDArray[Any]) -> NDArray[Any]:
     array.flags.writeable = False
     return array
+
+
+def private(values: Any, dtype: Any) -> NDArray[Any]:
+    """A read-only array that no other array can change. Such an array is not copied again."""
+    array = np.ascontiguousarray(values, dtype)
+    is_shared = not array.flags.owndata or (array is values and array.flags.writeable)
+    return frozen(array.copy() if is_shared else array)
 
 
 def _place(name: str, index: Iterable[Any]) -> str:

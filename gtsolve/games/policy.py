@@ -93,7 +93,7 @@ class Policy(text.Printable):
 
     def at(self, state: Hashable, step: int = 0) -> tuple[dict[Hashable, float], ...]:
         """Each player's probabilities in a state, by label."""
-        index = self._row_of[state] if state in self._row_of else state_index(self.states, state)
+        index = state_index(self._row_of, state)
         if self.horizon and step not in range(self.horizon):
             raise InputError(f"step must be from 0 to {self.horizon - 1}, not {step!r}.")
         return tuple(

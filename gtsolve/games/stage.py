@@ -19,7 +19,7 @@ _ROUNDING = 1e-12  # of the payoff range: what computing B = c - A in floats may
 _SHOWN = 12
 
 
-class StageGame(text.Printable):
+class StageGame(inputs.Sealed, text.Printable):
     """A finite game in which all players move once, at the same time.
 
     `payoffs[player][a1]...[an]` holds ints, floats or Fractions. `players` names the players, and
@@ -63,12 +63,12 @@ class StageGame(text.Printable):
 
     def with_payoffs(self, payoffs: NDArray[np.float64]) -> Self:
         """A game with the same labels, made sooner than the constructor can check them again."""
+        floats = inputs.frozen(inputs.numbers(payoffs, "payoffs"))
+        if floats.shape != self.payoffs.shape:
+            raise InputError(f"payoffs has shape {floats.shape}, not {self.payoffs.shape}.")
         game = object.__new__(type(self))
-        game.payoffs = inputs.frozen(inputs.numbers(payoffs, "payoffs"))
-        if game.payoffs.shape != self.payoffs.shape:
-            raise InputError(f"payoffs has shape {game.payoffs.shape}, not {self.payoffs.shape}.")
-        game.shape, game.players, game.actions = self.shape, self.players, self.actions
-        game.title, game._given = self.title, None
+        labels = {name: vars(self)[name] for name in ("shape", "players", "actions", "title")}
+        vars(game).update(labels, payoffs=floats, _given=None)
         return game
 
     @property
@@ -89,10 +89,6 @@ class StageGame(text.Printable):
     def is_constant_sum(self) -> bool:
         """Whether the players' payoffs have the same total in every outcome, up to rounding."""
         return is_constant_sum(self.payoffs.reshape(self.n_players, -1))
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        inputs.frozen(self.payoffs)  # pickling forgets that it is read-only
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, StageGame):

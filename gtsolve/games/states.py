@@ -1,6 +1,7 @@
 """The labels of a game's states."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -23,11 +24,11 @@ def state_labels(states: Any, size: int) -> Sequence[Hashable]:
     return inputs.labels(states, size, "states")
 
 
-def state_index(states: Sequence[Hashable], state: Hashable) -> int:
+def state_index(rows: Mapping[Hashable, int], state: Hashable) -> int:
     try:
-        return states.index(state)
-    except ValueError:
-        raise unknown("state", state, states[:1000]) from None
+        return rows[state]
+    except (KeyError, TypeError):
+        raise unknown("state", state, islice(rows, 1000)) from None
 
 
 def require_state(state: Hashable) -> None:
@@ -50,10 +51,3 @@ class RowLabels(Sequence[Hashable]):
 
     def __iter__(self) -> Iterator[Hashable]:
         return map(tuple, self.rows.tolist())
-
-    def index(self, value: Any, start: int = 0, stop: int | None = None) -> int:
-        fits = isinstance(value, tuple) and len(value) == len(self.rows.T)
-        found: Any = np.flatnonzero((self.rows[start:stop] == value).all(axis=1)) if fits else ()
-        if not len(found):
-            raise ValueError(f"{value!r} is not a state")
-        return start + int(found[0])

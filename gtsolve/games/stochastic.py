@@ -11,13 +11,15 @@ from numpy.typing import NDArray
 
 from gtsolve import text
 from gtsolve.errors import InputError
-from gtsolve.games import building, inputs
+from gtsolve.games import building, exploring, inputs
 from gtsolve.games.board import Board
 from gtsolve.games.dynamics import END, Dynamics, checked, endless_state, offsets
 from gtsolve.games.stage import StageGame
 from gtsolve.games.states import require_state, state_index, state_labels
 
 __all__ = ["END", "Dynamics", "Outcome", "StochasticGame", "as_stochastic"]
+
+_MOST_BITS = 32  # of a state's number of cells, so that no count of them can overflow
 
 
 class Outcome(NamedTuple):
@@ -27,11 +29,11 @@ class Outcome(NamedTuple):
     rewards: tuple[float, ...]
 
 
-class StochasticGame:
+class StochasticGame(inputs.Sealed):
     """A game in which each state has a stage game, and the joint action decides what comes next.
 
     Build one with `from_arrays` or `from_function`. The constructor is for large games that are
-    built with array operations; it takes over the arrays that it is given.
+    built with array operations; it takes over the probabilities and rewards, uncopied.
 
     A **cell** is a state with one joint legal action. Cells are numbered by state, and within a
     state in C order over the players' legal actions; those of state `s` start at `cell_start[s]`.
@@ -82,9 +84,15 @@ class StochasticGame:
             dynamics, self.n_states, self.n_cells, self.n_players, self.describe_cell
         )
         self.terminal = inputs.frozen(self._checked_terminal(terminal))
-        self.start = inputs.frozen(self._checked_start(start))
+        self.start: NDArray[np.float64] = start
         if self.discounts.max() == 1 and horizon is None:
             self._require_an_end()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "start":
+            vars(self)[name] = inputs.frozen(self._checked_start(value))
+        else:
+            super().__setattr__(name, value)
 
     @classmethod
     def from_arrays(
@@ -112,7 +120,7 @@ class StochasticGame:
         cls,
         start: Any,
         actions: Any,
-        step: building.Step,
+        step: exploring.Step,
         discount: float | Sequence[float],
         *,
         terminal: Callable[[Any], bool] | None = None,
@@ -133,7 +141,7 @@ class StochasticGame:
         max_states: the search is refused once it has found more.
         details: as for the constructor.
         """
-        found = building.explore(start, actions, step, terminal, max_states)
+        found = exploring.explore(start, actions, step, terminal, max_states)
         return cls(**found, discount=discount, **details)
 
     def replace(self, **changes: Any) -> Self:
@@ -162,7 +170,11 @@ class StochasticGame:
 
     def index(self, state: Hashable) -> int:
         """The position of a state's label in `states`."""
-        return state_index(self.states, state)
+        return state_index(self._row_of, state)
+
+    @cached_property
+    def _row_of(self) -> dict[Hashable, int]:
+        return {state: row for row, state in enumerate(self.states)}
 
     def legal_actions(self, index: int) -> tuple[inputs.Labels, ...]:
         """The labels of each player's legal actions in the state at `index`."""
@@ -222,6 +234,8 @@ class StochasticGame:
             raise InputError(
                 f"{self.players[player]} has no legal action in state {self.states[state]!r}."
             )
+        if np.log2(counts).sum(axis=1).max() > _MOST_BITS:
+            raise InputError(f"A state has more than {2**_MOST_BITS:,} joint actions.")
         return counts
 
     def _checked_terminal(self, terminal: Any) -> NDArray[np.bool_]:
@@ -269,10 +283,12 @@ def as_stochastic(game: StageGame | StochasticGame, discount: Any = None) -> Sto
             f"This needs a game with a known model, a StageGame or a StochasticGame, "
             f"not a {type(game).__name__}."
         )
-    return StochasticGame.from_arrays(
-        game.payoffs[None],
-        np.ones((1, *game.shape, 1)),
-        0.0 if discount is None else discount,
+    rewards = game.payoffs.reshape(game.n_players, -1).T
+    cells = len(rewards)
+    return StochasticGame(
+        Dynamics(np.arange(cells + 1), np.zeros(cells, np.int32), np.ones(cells), rewards),
+        [np.ones((1, size), bool) for size in game.shape],
+        discount=0.0 if discount is None else discount,
         players=game.players,
         actions=game.actions,
         title=game.title,
@@ -280,7 +296,10 @@ def as_stochastic(game: StageGame | StochasticGame, discount: Any = None) -> Sto
 
 
 def _masks(legal: Sequence[Any]) -> tuple[NDArray[np.bool_], ...]:
-    masks = tuple(inputs.frozen(np.ascontiguousarray(mask, bool)) for mask in legal)
-    if not masks or any(mask.ndim != 2 or len(mask) != len(masks[0]) for mask in masks):
+    try:
+        masks = tuple(inputs.private(mask, bool) for mask in legal)
+    except (TypeError, ValueError):
+        masks = ()
+    if not masks or not all(each.ndim == 2 and len(each) == len(masks[0]) > 0 for each in masks):
         raise InputError("legal needs booleans of shape (states, actions) for each player.")
     return masks

@@ -45,8 +45,9 @@ class Transitions:
         given = seen if actions is None else actions
         self.actions = inputs.action_labels(given, self.players, [None] * self.n_players)
         for player, played, known in zip(self.players, seen, self.actions):
-            if strays := [label for label in played if label not in known]:
-                raise InputError(f"{player} plays {strays[0]!r}, which is not among its actions.")
+            if strays := set(played).difference(known):
+                stray = next(label for label in played if label in strays)
+                raise InputError(f"{player} plays {stray!r}, which is not among its actions.")
 
     def __len__(self) -> int:
         return len(self.steps)

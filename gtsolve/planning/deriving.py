@@ -183,7 +183,6 @@ def _strategy(game: StochasticGame, player: int, policy: Any) -> Matrix:
 
 def _cells_in_order(game: StochasticGame, players: list[int]) -> Ints:
     """The game's cells as they would be listed if the players came in this order."""
-    require_memory(20 * game.n_states * prod(game.shape), "Rearranging the players")
     legal = legal_cells(game.legal)
     numbers = legal.cumsum().reshape(legal.shape) - 1
     axes = [0, *(player + 1 for player in players)]
@@ -195,6 +194,7 @@ def _gathered(game: StochasticGame, cells: Ints, weights: Floats, starts: Ints) 
     old = game.dynamics
     sizes = np.diff(old.outcome_start)[cells]
     firsts = offsets(sizes)
+    require_memory(firsts[-1] * (32 + 16 * game.n_players), f"A game of {firsts[-1]:,} transitions")
     outcomes = np.arange(firsts[-1]) + np.repeat(old.outcome_start[cells] - firsts[:-1], sizes)
     chances = old.probability[outcomes] * np.repeat(weights, sizes)
     return Dynamics(firsts[starts], old.next_state[outcomes], chances, old.rewards[outcomes])

@@ -47,6 +47,8 @@ def stationary_equilibrium(
             f"accurate up to {LONGEST:.0e}. Lower the discount."
         )
 
+    steps = 0
+
     def poll(power: int) -> None:
         nonlocal steps
         if (steps := steps + 1) > most:
@@ -57,7 +59,7 @@ def stationary_equilibrium(
         progress.advance(note=f"temperature 1e{power}")
 
     coupled = CoupledSystem(game, problem.unit_rewards().T, poll)
-    system, steps, most = coupled.system, 0, limit or _affordable_steps(game, coupled.effort)
+    system, most = coupled.system, limit or _affordable_steps(game, coupled.effort)
     if game.n_states > FEW_STATES:
         strategies, noise = _guess(problem, progress), _NOISE
     else:

@@ -1,6 +1,9 @@
-from itertools import product
+from copy import deepcopy
+from itertools import product, repeat
+from types import SimpleNamespace
 
 import numpy as np
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -267,3 +270,56 @@ def test_dynamics_that_compiled_code_could_not_trust_are_refused(changes, messag
 def test_a_state_that_goes_on_cannot_be_called_terminal():
     with pytest.raises(gt.InputError, match="pays nothing and ends"):
         GAME.replace(terminal=[0])
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda: gt.StageGame(np.broadcast_to(0, (40, *[2] * 40))),
+        lambda: GAME.from_arrays(np.zeros((2, 1, 1)), np.broadcast_to(0, (10**7, 1, 10**7)), 0.9),
+        lambda: GAME.from_function(range(10**13), [1], lambda *_: [], 0.9),
+        lambda: GAME.from_function(0, [10**13], lambda *_: [], 0.9),
+        lambda: GAME.from_function(0, [2] * 50, lambda *_: [], 0.9),
+    ],
+)
+def test_a_game_that_cannot_fit_is_refused_with_its_size(build):
+    with pytest.raises(gt.InputError, match="GB of memory"):
+        build()
+
+
+def test_a_search_is_refused_once_its_growing_states_would_fill_the_memory(monkeypatch):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=2**27))
+    with pytest.raises(gt.InputError, match="reached .* states.*GB"):
+        GAME.from_function(b"", [1], lambda past, _: [(1, past + bytes(2**20), 0)], 0.9)
+
+
+def test_outcomes_without_end_are_refused():
+    with pytest.raises(gt.InputError, match="over 1,000,000 outcomes"):
+        GAME.from_function(0, [1], lambda *_: repeat((0.5, 0, 0)), 0.9)
+
+
+def test_a_number_of_joint_actions_cannot_overflow_to_none():
+    dynamics = Dynamics(np.arange(2), np.zeros(1, int), np.ones(1), np.zeros((1, 64)))
+    with pytest.raises(gt.InputError, match="joint actions"):
+        gt.StochasticGame(dynamics, [np.array([[True, True], [True, False]])] * 64, discount=0.9)
+
+
+def test_indices_that_the_caller_changes_afterwards_do_not_reach_the_game():
+    starts, after, legal = np.arange(3), np.zeros((2, 1), np.int32), np.ones((1, 2, 1), bool)
+    dynamics = Dynamics(starts, after.ravel(), np.ones(2), np.ones((2, 1)))
+    game = gt.StochasticGame(dynamics, legal, discount=0.5)
+    starts[:], after[:], legal[:] = 10**9, 10**9, False
+    assert gt.solve(game).values.ravel() == pytest.approx([2, 2])
+    assert game.replace(discount=0.9).dynamics.next_state is game.dynamics.next_state
+
+
+def test_a_game_and_its_copies_cannot_be_changed_unchecked():
+    for game in GAME, deepcopy(GAME):
+        with pytest.raises(AttributeError, match="replace"):
+            game.dynamics = game.dynamics._replace(next_state=game.dynamics.next_state + 9)
+        with pytest.raises(gt.InputError, match="each of the 2 states"):
+            game.start = np.full(5, 0.2)
+        with pytest.raises(ValueError, match="read-only"):
+            game.dynamics.next_state[0] = 9
+    with pytest.raises(AttributeError, match="payoffs"):
+        gt.StageGame([[1, 2]]).payoffs = np.zeros((1, 1))
