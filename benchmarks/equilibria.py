@@ -60,7 +60,7 @@ def comparisons() -> Iterator[Comparison]:
             yield enumeration(family, draw, (2, 200), folder)
         yield enumeration("floats of 17 digits", floats, (200, 3), folder)
         for family, draw in OTHER_FAMILIES.items():
-            yield enumeration(family, draw, (10, 10), folder)
+            yield enumeration(family, draw, (10, 10), folder, target=2)
         yield whole_process(folder)
 
 

@@ -45,15 +45,23 @@ def start_at_origin(tableau: Tableau, width: int) -> None:
 @helper
 def maximise(tableau: Tableau) -> None:
     """Pivot to the optimum of a bounded program. No basis recurs, which bounds the loop."""
-    while confirm_signs(tableau):
-        best = NONE
-        for column in range(1, tableau.width):
-            improves = tableau.entries[COSTS][column] < 0
-            if improves and (best == NONE or costs_less(tableau, column, best)):
-                best = column
-        if best == NONE:
-            return
+    while improve(tableau):
+        pass
+
+
+@helper
+def improve(tableau: Tableau) -> bool:
+    """Pivot on the steepest cost, or say that the basis is optimal or in doubt."""
+    if not confirm_signs(tableau):
+        return False
+    best = NONE
+    for column in range(1, tableau.width):
+        improves = tableau.entries[COSTS][column] < 0
+        if improves and (best == NONE or costs_less(tableau, column, best)):
+            best = column
+    if best != NONE:
         pivot(tableau, blocking_row(tableau, best), best)
+    return best != NONE
 
 
 @helper

@@ -12,7 +12,17 @@ from typing import Any, cast
 import numpy as np
 
 from gtsolve.analysis.clock import Clock
-from gtsolve.native import Callback, Floats, Ints, Matrix, Struct, call_python, helper, inlined
+from gtsolve.native import (
+    Bools,
+    Callback,
+    Floats,
+    Ints,
+    Matrix,
+    Struct,
+    call_python,
+    helper,
+    inlined,
+)
 
 COSTS = BOUNDS = 0
 """The row of the objective, and the column of the right-hand sides."""
@@ -47,6 +57,7 @@ class Tableau(Struct):
     """The coefficients that the tableau is filled from, by reply and action."""
     point: Floats
     """The weight of each action at the last vertex that was read."""
+    is_point_exact: bool
 
     rounded: bool
     whole: bool
@@ -100,16 +111,14 @@ def rounded_tableau(payoffs: Sequence[Sequence[int]]) -> Tableau:
 
 @helper
 def begin(tableau: Tableau, height: int, width: int) -> None:
-    """Start from the entries just filled in, each a sum of payoffs of one sign."""
+    """Start from the entries just filled in."""
     tableau.height, tableau.width, tableau.determinant = height, width, 1
     if tableau.rounded:
         tableau.in_doubt, tableau.determinant_error = False, 0
         for i in range(height):
             for j in range(width):
-                terms = height if i == COSTS else 1
-                error = abs(tableau.entries[i, j]) * _ROUNDING * terms
-                known = error == 0 or (tableau.whole and error < 0.5)
-                tableau.errors[i, j] = 0 if known else error + _UNDERFLOW * terms
+                error = abs(tableau.entries[i, j]) * _ROUNDING
+                tableau.errors[i, j] = 0 if error == 0 or tableau.whole else error + _UNDERFLOW
 
 
 @helper
@@ -212,7 +221,8 @@ def confirm_signs(tableau: Tableau) -> bool:
 
 @helper
 def read_point(tableau: Tableau) -> None:
-    """Set `point` to the vertex times the determinant. An answer must be exact, not just close."""
+    """Set `point` to the vertex times the determinant."""
+    tableau.is_point_exact = not tableau.rounded or tableau.determinant_error == 0
     for action in range(len(tableau.point)):
         tableau.point[action] = 0
     for row in range(1, tableau.height):
@@ -220,7 +230,7 @@ def read_point(tableau: Tableau) -> None:
         if action >= 0:
             tableau.point[action] = tableau.entries[row][BOUNDS]
             if tableau.rounded:
-                tableau.in_doubt |= tableau.errors[row, BOUNDS] + tableau.determinant_error != 0
+                tableau.is_point_exact &= tableau.errors[row, BOUNDS] == 0
 
 
 @helper
@@ -247,3 +257,30 @@ def aim_here(tableau: Tableau) -> None:
         )
         if tableau.rounded:
             tableau.errors[COSTS, column] = tableau.determinant_error
+
+
+@helper
+def aim_at_slacks(tableau: Tableau, replies: Bools) -> None:
+    """Make the objective minus the total slack of these replies."""
+    for column in range(tableau.width):
+        action = tableau.actions[tableau.free[column]]
+        is_counted = column != BOUNDS and action < 0 and replies[~action]
+        tableau.entries[COSTS][column] = tableau.determinant if is_counted else 0
+        if tableau.rounded:
+            tableau.errors[COSTS, column] = tableau.determinant_error if is_counted else 0
+    for row in range(1, tableau.height):
+        action = tableau.actions[tableau.basic[row]]
+        if action < 0 and replies[~action]:
+            _subtract_from_costs(tableau, row)
+
+
+@inlined
+def _subtract_from_costs(tableau: Tableau, row: int) -> None:
+    costs, entries = tableau.entries[COSTS], tableau.entries[row]
+    for j in range(tableau.width):
+        costs[j] -= entries[j]
+        if tableau.rounded:
+            error = tableau.errors[COSTS, j] + tableau.errors[row, j] + abs(costs[j]) * _ROUNDING
+            known = tableau.whole and error * _SLACK < 0.5
+            costs[j] = np.rint(costs[j]) if known else costs[j]
+            tableau.errors[COSTS, j] = 0.0 if known else error * _SLACK

@@ -6,7 +6,8 @@ reply's shortfall from `v`, then `v`. Its label has a bit for each of those numb
 
 The double description method (Motzkin, Raiffa, Thompson and Thrall, 1953) cuts by one reply at a
 time. Every new point is a weighted mean of two old ones, so no tie or near tie can amplify a
-rounding error, as a small pivot would.
+rounding error, as a small pivot would. That suits a learner's small games; `analysis.search` is for
+exact lists, of games whose vertices need not fit in memory.
 """
 
 from typing import Any, NamedTuple

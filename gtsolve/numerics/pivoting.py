@@ -1,4 +1,6 @@
-"""The simplex step on a condensed tableau, in floats when compiled and in Fractions when not.
+"""The simplex method on a condensed tableau of rounded numbers, with a tolerance.
+
+Where every sign must be certain, `analysis.simplex` pivots in integers instead.
 
 Row `i` of a tableau says `basic[i] + sum_j tableau[i, j] * free[j] = tableau[i, -1]`, where `basic`
 and `free` hold the numbers of variables. An objective to maximise is one more row, negated.
@@ -36,11 +38,10 @@ def pivot(tableau: Tableau, basic: Ints, free: Ints, row: int, column: int) -> N
 def maximise(tableau: Tableau, basic: Ints, free: Ints, tolerance: float) -> bool:
     """Run the simplex method from a feasible tableau, and say whether it reached the optimum.
 
-    Bland's rule takes over if the steepest cost has not finished soon. It cannot cycle, so with
-    Fractions and a tolerance of 0 the bound on pivots is out of reach.
+    Bland's rule, which cannot cycle, takes over if the steepest cost has not finished soon.
     """
     size = len(basic) + len(free)
-    for pivots in range(1000 * size if tolerance == 0 else 40 * size):
+    for pivots in range(40 * size):
         column = _entering(tableau[len(basic)], free, pivots > 10 * size, tolerance)
         if column == NONE:
             return True

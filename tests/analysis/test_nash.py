@@ -119,10 +119,10 @@ def test_floats_with_error_bounds_find_what_integers_find(values, density, monke
     assert compiled == listed(gt.equilibria(game))
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_actions_that_leave_the_other_indifferent_agree_with_brute_force(arithmetic, seed):
-    payoffs = np.random.default_rng(seed).integers(9, size=(2, 5, 5))
-    payoffs[1, :2] = payoffs[0, :, 0] = 4
+@pytest.mark.parametrize("values", [5, 9, 10**17])
+def test_actions_that_leave_the_other_indifferent_agree_with_brute_force(arithmetic, values):
+    payoffs = np.random.default_rng(values).integers(values, size=(2, 5, 5))
+    payoffs[1, :2] = payoffs[0, :, 0] = values // 2
     check_against_brute_force(payoffs)
 
 
