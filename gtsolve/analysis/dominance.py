@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ from gtsolve.games import StageGame
 from gtsolve.games.inputs import Labels
 
 _SMALL = 150  # entries: up to here an exact program costs less than loading the compiled solver
+_SHORT = 8  # actions in a mixture that is worth finding in simple fractions
 _SHOWN = 30
 
 Table = NDArray[Any]
@@ -82,15 +84,10 @@ def remove_dominated(payoffs: Payoffs, weak: bool, mixtures: bool, clock: Clock)
     complete = False
     with suppress(Stopped):
         clock.check()
-        whole = payoffs.whole(clock)
         for number in count(1):  # every round but the last removes an action
             before = [np.array(actions) for actions in alive]
             for player, actions in enumerate(before):
-                table, order = (
-                    against_the_rest(each[np.ix_(*before)], player)
-                    for each in (whole[player].table, payoffs.ranks[player])
-                )
-                for row, chances in _dominated_rows(table, order, weak, mixtures, clock):
+                for row, chances in _dominated_rows(payoffs, before, player, weak, mixtures, clock):
                     by = pure_strategy(actions[row], game.shape[player])
                     by[actions] = chances
                     steps.append(Removal(number, player, game.actions[player][actions[row]], by))
@@ -103,51 +100,66 @@ def remove_dominated(payoffs: Payoffs, weak: bool, mixtures: bool, clock: Clock)
 
 
 def _dominated_rows(
-    table: Table, order: Table, weak: bool, mixtures: bool, clock: Clock
+    payoffs: Payoffs, alive: list[Table], player: int, weak: bool, mixtures: bool, clock: Clock
 ) -> Iterator[tuple[int, Table]]:
     """Each dominated row, with the mixture of rows that dominates it: a single one if possible."""
+    order = against_the_rest(payoffs.ranks[player][np.ix_(*alive)], player)
     is_best = order == order.max(axis=0)
     always_best = is_best.all(axis=1)
     if weak:
         is_best &= is_best.sum(axis=0) == 1
     at_risk = ~(always_best | is_best.any(axis=1))
-    kept = np.ones(len(table), bool)
+    kept = np.ones(len(order), bool)
     for row in np.flatnonzero(at_risk).tolist():
         clock.check()
         gains = order - order[row]
         better = (gains >= 0).all(axis=1) & gains.any(axis=1) if weak else (gains > 0).all(axis=1)
         if better.any():
             kept[row] = False
-            yield row, pure_strategy(np.where(better, gains.sum(axis=1), 0).argmax(), len(table))
-    for row in np.flatnonzero(kept & at_risk & mixtures).tolist():
+            yield row, pure_strategy(np.where(better, gains.sum(axis=1), 0).argmax(), len(order))
+    if mixtures and (kept & at_risk).any():
+        table = against_the_rest(payoffs.whole(clock)[player].table[np.ix_(*alive)], player)
+        yield from _dominated_by_mixtures(table, kept, at_risk, weak, clock)
+
+
+def _dominated_by_mixtures(
+    table: Table, kept: Table, at_risk: Table, weak: bool, clock: Clock
+) -> Iterator[tuple[int, Table]]:
+    floats = (table / table.max()).astype(float)
+    for row in np.flatnonzero(kept & at_risk).tolist():
         clock.check()
         others = np.flatnonzero(kept & (np.arange(len(table)) != row))
-        chances = _gainful_mixture(table[others] - table[row], weak, clock)
+        if len(others) * len(table.T) > _SMALL:
+            guesses = clock.call(rounded_maximin, floats[others] - floats[row]).strategies
+            chances = _mixture_from_guesses(table[others], table[row], guesses, weak, clock)
+        else:
+            chances = _gainful_mixture(table[others] - table[row], weak, clock)
         if chances is not None:
             kept[row], strategy = False, pure_strategy(others[0], len(table))
             strategy[others] = chances
             yield row, strategy
 
 
+def _mixture_from_guesses(
+    rivals: Table, row: Table, guesses: Sequence[Table], weak: bool, clock: Clock
+) -> Table | None:
+    """Floats suggest a mixture that dominates `row` and a belief that justifies it. Prove one."""
+    mixture, belief = ((each * 2.0**52).astype(np.int64).astype(object) for each in guesses)
+    used, expected = mixture > 0, belief > 0
+    if (rivals[:, expected] @ belief[expected]).max() < row @ belief:
+        return None
+    if used.sum() > _SHORT and (mixture[used] @ rivals[used] > row * mixture.sum()).all():
+        return mixture * Fraction(1, mixture.sum())
+    chances = _gainful_mixture(rivals[used] - row, weak, clock)
+    if chances is None:
+        return _gainful_mixture(rivals - row, weak, clock)
+    strategy = pure_strategy(used.argmax(), len(rivals))
+    strategy[used] = chances
+    return strategy
+
+
 def _gainful_mixture(gains: Table, weak: bool, clock: Clock) -> Table | None:
-    """A mixture of rows that gains in every column, or if `weak` in some and loses in none.
-
-    In a large table floats suggest the answer, which is then proved in integers.
-    """
-    if gains.size > _SMALL:
-        rows, columns = clock.call(rounded_maximin, gains / (abs(gains).max() or 1)).strategies
-        belief = (columns * 2.0**52).astype(np.int64).astype(object)
-        if (gains @ belief < 0).all():
-            return None
-        chances = _exact_gainful_mixture(gains[rows > 0], weak, clock)
-        if chances is not None:
-            strategy = pure_strategy(rows.argmax(), len(gains))
-            strategy[rows > 0] = chances
-            return strategy
-    return _exact_gainful_mixture(gains, weak, clock)
-
-
-def _exact_gainful_mixture(gains: Table, weak: bool, clock: Clock) -> Table | None:
+    """A mixture of rows that gains in every column, or if `weak` in some and loses in none."""
     if not weak:
         level, chances = exact_maximin(gains, clock)
         return chances if level > 0 else None

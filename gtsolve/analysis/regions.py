@@ -7,6 +7,7 @@ import numpy as np
 from gtsolve.analysis.found import Equilibria
 from gtsolve.games import StageGame
 from gtsolve.native import Matrix
+from gtsolve.numerics.unit_range import unit_range
 
 _MOST_COEFFICIENTS = 60_000  # in the program of correlated equilibrium, as in a 31x31 game
 _MOST_PROGRAMS = 40
@@ -66,7 +67,7 @@ def correlated_payoffs(game: StageGame) -> Matrix | None:
         return None
     low = game.payoffs.min(axis=(1, 2))
     spread = np.ptp(game.payoffs, axis=(1, 2))
-    scaled = (game.payoffs - low[:, None, None]) / np.where(spread, spread, 1)[:, None, None]
+    scaled = np.array([unit_range(each) for each in game.payoffs])
     cells, gains = scaled.reshape(2, -1), _gains_by_disobeying(scaled)
     limits, total = np.zeros(gains.shape[0]), np.ones((1, cells.shape[1]))
 

@@ -63,6 +63,14 @@ def test_large_tables_are_decided_exactly_too(weak):
     assert any(max(step.by) < 1 for step in steps)
 
 
+@pytest.mark.parametrize("weak", [False, True])
+def test_an_action_that_only_a_long_mixture_dominates_is_removed(weak):
+    mine = np.vstack([120 * np.eye(14, dtype=int), np.full(14, 8)])
+    (step,) = check(gt.StageGame([mine, np.zeros_like(mine)]), weak, True).steps
+    assert step.action == 14
+    assert np.count_nonzero(step.by) == 14
+
+
 @pytest.mark.parametrize(("excess", "strict", "weak"), [(-1, 1, 1), (0, 0, 0), (1, 0, 0)])
 def test_a_hair_decides_whether_a_mixture_dominates(excess, strict, weak):
     middle = 1 + Fraction(excess, 10**40)

@@ -48,6 +48,17 @@ def test_pareto_optimal_outcomes_are_those_that_nothing_beats(payoffs):
     assert pareto_optimal(gt.StageGame(payoffs)) == expected
 
 
+@pytest.mark.parametrize("shape", [(12, 12, 12), (6, 6, 6, 6), (3,) * 6], ids=str)
+@pytest.mark.parametrize("values", [8, 1000])
+def test_pareto_optimal_outcomes_of_a_large_game_of_conflict_agree_with_brute_force(shape, values):
+    payoffs = np.random.default_rng(values).integers(values, size=(len(shape), *shape))
+    payoffs[-1] = payoffs[-1] // 3 - payoffs[:-1].sum(axis=0)
+    points = payoffs.reshape(len(shape), -1, 1)
+    gains = points.swapaxes(1, 2) - points
+    beaten = ((gains >= 0).all(axis=0) & gains.any(axis=0)).any(axis=1).reshape(shape)
+    assert pareto_optimal(gt.StageGame(payoffs)) == list(map(tuple, np.argwhere(~beaten)))
+
+
 @given(games)
 def test_regret_against_uniform_play_is_the_best_mean_less_the_mean(payoffs):
     shape = payoffs.shape[1:]
