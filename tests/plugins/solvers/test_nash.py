@@ -75,6 +75,15 @@ def test_no_extreme_equilibrium_is_better(game):
         assert objective(gt.solve(game, "nash", **options).values) == pytest.approx(best, abs=1e-9)
 
 
+@pytest.mark.parametrize("shape", [(4, 40), (40, 4)], ids=str)
+@pytest.mark.parametrize("values", [6, 1000])
+def test_kth_misses_no_equilibrium_of_a_lopsided_game(shape, values):
+    game = gt.StageGame(np.random.default_rng(values).integers(values, size=(2, *shape)))
+    for index, expected in enumerate(in_order(gt.equilibria(game))):
+        found = gt.solve(game, Nash(rule="kth", index=index)).strategies
+        assert np.concatenate(found) == pytest.approx(expected.astype(float), abs=1e-9)
+
+
 @given(games(st.integers(0, 2)), st.integers(5, 16), st.integers(0, 99))
 def test_near_ties_hide_no_better_equilibrium(game, digits, seed):
     noise = np.random.default_rng(seed).random(game.payoffs.shape)

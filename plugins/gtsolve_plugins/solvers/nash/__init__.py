@@ -44,9 +44,9 @@ class Nash(gt.Solver):
     gets a fixed one of its mixed ones, and that among one player's favourites with equally many
     actions, the higher total comes first.
 
-    The answer depends on the payoffs alone, so separate agents
-    with the same payoffs agree. A gain under 1e-11 of a player's range may be overlooked, so where
-    payoffs are that nearly tied, the answer can beat every exact equilibrium.
+    The answer depends on the payoffs alone, so separate agents with the same payoffs agree. A gain
+    under 1e-11 of a player's range may be overlooked, so where payoffs are that nearly tied, the
+    answer can beat every exact equilibrium.
 
     A game of any size is answered if a pure equilibrium attains the rule's upper bound, or if it is
     constant-sum and the rule is not "kth". Otherwise all equilibria are enumerated, and the game is

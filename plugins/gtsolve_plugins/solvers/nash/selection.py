@@ -16,6 +16,7 @@ from gtsolve.numerics.objectives import ROUNDING, TIE, Objective, extent
 from gtsolve.solving import Stage
 
 _MOST_GIVEN, _MOST_EACH = 256, 15  # actions: of both players, and undominated ones of each
+_LOPSIDED = 10  # more actions than the other player has
 _TOO_LARGE = (
     "nash selects among all equilibria, and this game has too many undominated actions for that "
     "(about 14 each). Use lemke-howson, which finds one equilibrium of a game of any size."
@@ -57,6 +58,10 @@ def select(
     rows, columns = _undominated(payoffs, actions, rounding)
     if len(rows) + len(columns) > LABELS or min(len(rows), len(columns)) > _MOST_EACH:
         raise InputError(_TOO_LARGE)
+    if len(columns) > len(rows) + _LOPSIDED:
+        columns = _ever_best(columns, _side(payoffs[1], rows, actions[1], columns, 1, cut), tie)
+    if len(rows) > len(columns) + _LOPSIDED:
+        rows = _ever_best(rows, _side(payoffs[0], columns, 1, rows, actions[1], cut), tie)
     first = _side(payoffs[1], rows, actions[1], columns, 1, cut)
     second = _side(payoffs[0], columns, 1, rows, actions[1], cut)
     ranking = _rank(_Contest(first, second, objective, player, tie), index + 1)
@@ -118,6 +123,19 @@ def _side(
     if len(kept) == 0:
         raise InputError(_TOO_LARGE)
     return _Side(own, points, kept, low, high - low)
+
+
+@helper
+def _ever_best(replies: Ints, side: _Side, tie: float) -> Ints:
+    """The replies that are best at some vertex. Dropping the rest spares most of their vertices."""
+    count = 0
+    for index, reply in enumerate(replies):
+        for point in side.kept:
+            if side.points[point, len(side.actions) + index] <= tie:
+                replies[count] = reply
+                count += 1
+                break
+    return replies[:count]
 
 
 @inlined
