@@ -157,21 +157,21 @@ def _rebuild(payoffs: Matrix, low: float, high: float, memory: Floats) -> int:
     rows, columns = payoffs.shape
     tableau = _lay_out(memory, rows, columns)
     basic, bounds, entering = tableau.basic, tableau.bounds, tableau.entering
-    kept = np.empty(columns + rows)  # by variable, so slacks count from the end
+    kept = np.empty(rows + columns)  # by `rows + variable`
     kept[:] = np.inf
     for row in range(rows):
-        kept[basic[row]] = bounds[row]
+        kept[rows + basic[row]] = bounds[row]
     following = _fill(tableau, payoffs, low, high)
     for column in range(columns):
-        if kept[column] < np.inf:
+        if kept[rows + column] < np.inf:
             _leaving(tableau, column)
             best, largest = 0, 0.0
             for row in range(rows):
-                if kept[basic[row]] == np.inf and abs(entering[row]) > largest:
+                if kept[rows + basic[row]] == np.inf and abs(entering[row]) > largest:
                     best, largest = row, abs(entering[row])
             following = _pivot(tableau, best, column)
     for row in range(rows):
-        bounds[row] = kept[basic[row]]
+        bounds[row] = kept[rows + basic[row]]
     return following
 
 
