@@ -12,29 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gtsolve.native import Floats, IntMatrix, Ints, compiled, helper, inlined, window
+from gtsolve.native import Floats, Ints, compiled, helper, inlined, window
 from gtsolve.native.wide import WIDE
+from gtsolve.numerics.best_distribution import Program, is_optimal
 from gtsolve.numerics.pivoting import NONE, Tableau, pivot
 
 _COSTS = 0  # the tableau's row for the objective
 _PIVOTS = 100  # for each variable
-_INFEASIBLE, _SUBOPTIMAL = 5e-12, 1e-9  # the most that `is_optimal` lets pass
 _FOUND, _LOST, _SPENT = range(3)  # how a search ends: at the optimum, astray, or out of work
-
-
-class Program(NamedTuple):
-    """Maximise `gains @ x`, where `x >= 0`, `sum(x[:outcomes]) == 1` and no constraint is negative.
-
-    Variable `v` adds `entries[v, slot] * x[v]` to the constraint `targets[v, slot]`, and a
-    constraint has the same slot in all variables. Entries and gains are about 1 in size or less.
-    Variables past `outcomes` have negative gains, and are at most 1 at the optimum.
-    """
-
-    gains: NDArray[Any]
-    entries: NDArray[Any]
-    targets: IntMatrix
-    outcomes: int
-    constraints: int
 
 
 class _Precision(NamedTuple):
@@ -55,9 +40,10 @@ class _Budget(NamedTuple):
 
     usual: float
     crowded: float
-    """The same once a third of the variables are in use, which shows that the end is far off."""
+    """The same once many of the variables are in use, which shows that the end is far off."""
 
 
+_CROWDED = 0.375  # the share of the variables that counts as many
 _MOST_WORK = 2e10  # compiled code delays Ctrl-C, and this takes some seconds
 _FLOATS = _Precision(nudge=2e-10, slack=0.0, tolerance=1e-12, cost=1)
 _WIDE = _Precision(nudge=2e-10, slack=1e-14, tolerance=1e-20, cost=8)
@@ -164,7 +150,7 @@ def _iterate(
         if column == NONE:
             return _LOST
         work += precision.cost * rows * size
-        if work > (budget.usual if 3 * rows < size else budget.crowded):
+        if work > (budget.usual if rows < _CROWDED * size else budget.crowded):
             return _SPENT
         pivot(tableau[:rows], basic, free, row, column)
         if basic[row] >= size:  # a constraint that no longer binds needs no row
@@ -173,33 +159,6 @@ def _iterate(
             for index in range(size):
                 tableau[row, index] = tableau[rows, index]
     return _LOST
-
-
-@compiled
-def is_optimal(program: Program, x: Floats, prices: Floats, levels: Floats) -> bool:
-    """Whether `x` is feasible, and `prices` prove it within 1e-9 of the optimum by weak duality."""
-    for constraint in range(len(levels)):
-        levels[constraint] = 0
-    highest, gap, total, lowest = -np.inf, 0.0, 0.0, 0.0
-    for variable in range(len(x)):
-        entries, targets = program.entries[variable], program.targets[variable]
-        gain = program.gains[variable]
-        for slot in range(len(entries)):
-            gain += entries[slot] * prices[np.uint64(targets[slot])]
-        if x[variable] != 0:
-            gap -= program.gains[variable] * x[variable]
-            lowest = min(lowest, x[variable])
-            for slot in range(len(entries)):
-                levels[targets[slot]] += entries[slot] * x[variable]
-        if variable < program.outcomes:
-            highest, total = max(highest, gain), total + x[variable]
-        else:
-            gap += max(gain, 0.0)
-    for constraint in range(len(levels)):
-        if not 0 <= prices[constraint] < np.inf:
-            return False
-        lowest = min(lowest, levels[constraint])
-    return max(-lowest, abs(total - 1)) <= _INFEASIBLE and highest + gap <= _SUBOPTIMAL
 
 
 @inlined
@@ -251,13 +210,15 @@ def _most_broken(
     program: Program, basic: Ints, levels: NDArray[Any], lowest: Any
 ) -> tuple[int, int]:
     """The lowest constraint and its slot, or NONE if none is below `lowest`."""
-    worst, worst_slot = NONE, NONE
-    for row in range(1, len(basic)):
+    is_broken = False
+    for level in levels:
+        if level < lowest:
+            is_broken, lowest = True, level
+    for row in range(1, len(basic) if is_broken else 0):
         for slot, constraint in enumerate(program.targets[basic[row]]):
-            level = levels[np.uint64(constraint)]
-            if level < lowest:
-                worst, worst_slot, lowest = constraint, slot, level
-    return worst, worst_slot
+            if levels[np.uint64(constraint)] == lowest:
+                return constraint, slot
+    return NONE, NONE
 
 
 @inlined

@@ -60,7 +60,7 @@ class Correlated(gt.Solver):
 
     A game is refused if it has over 10,000 joint actions, or if those times the actions of all
     players together exceed 4 million. A nearly zero-sum game is the slowest: its time grows with
-    the cube of the joint actions, to seconds at 60x60 and minutes at 100x100.
+    the cube of the joint actions, to minutes at 100x100.
     """
 
     objective: Literal["utilitarian", "egalitarian", "republican", "libertarian"] = "utilitarian"

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from gtsolve.native import Floats, Ints
+from gtsolve.numerics.best_distribution import Program, is_optimal
 from gtsolve.numerics.central_path import central_path
-from gtsolve.numerics.dual_simplex import Program, is_optimal
 
 _NEAR = 1e-6  # points with a wider gap are not worth testing
 _LEEWAY = 3e-12  # `is_optimal` lets a little more pass

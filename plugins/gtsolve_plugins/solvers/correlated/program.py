@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gtsolve.native import Floats, Ints, compiled, inlined, window
-from gtsolve.numerics.dual_simplex import Program
+from gtsolve.numerics.best_distribution import Program
 from gtsolve.numerics.objectives import Objective, extent
 
 
