@@ -2,12 +2,14 @@ import re
 from decimal import Decimal
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import gtsolve as gt
-from gtsolve.formats.numerals import parse
+from gtsolve.formats import numerals
+from gtsolve.formats.numerals import parse, spell_all
 from gtsolve.formats.texts import Texts
 
 
@@ -47,6 +49,13 @@ def test_numbers_are_read_as_people_write_them(texts, expected):
 def test_a_mark_that_could_part_thousands_needs_the_option(texts):
     with pytest.raises(gt.InputError, match="Cell 0 .* could be 1.500 or 1500.*-o decimal=comma"):
         exact(*texts)
+
+
+def test_equal_numbers_share_a_spelling_across_chunks(monkeypatch):
+    monkeypatch.setattr(numerals, "_SORTED_IN_CACHE", 2)
+    spellings, codes = spell_all(np.array([[3, 0.5, -0.0], [0, 3, -1]]))
+    assert len(spellings) == 4
+    assert np.array(spellings)[codes].tolist() == [["3", "0.5", "0"], ["0", "3", "-1"]]
 
 
 def test_the_option_settles_the_decimal_mark():
