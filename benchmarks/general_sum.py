@@ -1,4 +1,4 @@
-"""Nash equilibria by homotopy: of stochastic games, and of three-player matrix games.
+"""Nash equilibria of stochastic games and of three-player matrix games.
 
 The dense games are drawn as sGameSolver draws them: uniform rewards, random transitions and a
 discount of 0.95. That of 64 states is the example in its README, as on other seeds it can take many
@@ -29,9 +29,12 @@ def comparisons() -> Iterator[Comparison]:
     yield _dense_games(states=16, seeds=range(5), target=None)
     yield _dense_games(states=64, seeds=[42], target=10)
     sparse = gt.make("random-game", states=64, actions=4, branching=2, discount=DISCOUNT)
-    yield Comparison("General-sum, 64 states, 4x4, two successors", _solve(sparse))
-    large = gt.make("random-game", states=300, branching=3, discount=DISCOUNT, seed=1)
-    yield Comparison("General-sum, 300 states, 3x3, three successors", _solve(large))
+    yield Comparison("General-sum, 64 states, 4x4, 2 successors", _solve(sparse))
+    for states, actions, branching in (300, 3, 3), (300, 4, 2), (1000, 4, 5):
+        options = {"states": states, "actions": actions, "branching": branching}
+        games = (gt.make("random-game", discount=DISCOUNT, seed=n, **options) for n in range(3))
+        job = f"General-sum, {states:,} states, {actions}x{actions}, {branching} successors"
+        yield Comparison(job, sum(map(_solve, games)) / 3)
     yield Comparison("Grid game 2", _solve(gt.make("grid-game-2")))
 
 

@@ -17,8 +17,6 @@ from gtsolve.games.dynamics import END, Dynamics, checked, endless_state, offset
 from gtsolve.games.stage import StageGame
 from gtsolve.games.states import require_state, state_index, state_labels
 
-__all__ = ["END", "Dynamics", "Outcome", "StochasticGame", "as_stochastic"]
-
 _MOST_BITS = 32  # of a state's number of cells, so that no count of them can overflow
 
 

@@ -102,7 +102,7 @@ def solve_stochastic(
     horizon: end the game after so many steps, and solve it by backward induction.
     tolerance: the gain allowed, as a share of the reward range times the expected duration.
     max_iterations: the most rounds: by default 100,000 of value iteration or RCPI, and as many of
-        relaxation or the homotopy as take about a minute.
+        relaxation or the homotopy as take up to about a minute.
     progress: whether to show a bar; by default, in a terminal or a notebook.
     options: any others are the stage solver's.
     """

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gtsolve.games import END, StochasticGame
+from gtsolve.limits import require_memory
 from gtsolve.native import Floats, Int32s, Ints, Matrix, Struct, compiled, inlined, window
 from gtsolve.native.lanes import LANES, full, load, load_or, store
 
@@ -85,6 +86,8 @@ def blended(process: Process, rewards: Any, blend: Blend) -> tuple[Process, Any]
     """The process that has the blend's options, and their rewards: one row of them, or several."""
     options = len(blend.term_start) - 1
     room = _count_outcomes(process.outcome_start, blend.source) + options
+    room = min(room, options * len(blend.option_start))  # each state and the end, at most once
+    require_memory(12 * room, f"Combining {room:,} transitions")
     outcomes = np.zeros(options + 1, np.int64), np.empty(room, np.int32), np.empty(room)
     result, paid = _process(blend.option_start, *outcomes), np.empty((*rewards.shape[:-1], options))
     _blend(process, np.atleast_2d(rewards), *blend[1:], result, np.atleast_2d(paid))

@@ -21,7 +21,8 @@ from gtsolve.solving import lookup
 
 _RATES = 0.25, 0.9
 _PATIENCE = 300  # rounds in which values must get calmer than they have been since the last shake
-_WORK = 1e10  # about half a minute's
+_WORK = 1e10  # in squared cells of stages: about 20 seconds' worth
+_BLIND_SHARE = 0.05  # of that for logit, which is slower, and seldom settles unless it does soon
 _FEWEST_ROUNDS = 1000
 
 
@@ -63,4 +64,5 @@ def _affordable_rounds(problem: Problem) -> int:
     """Few in a small game, where the homotopy is quick, and else what `_WORK` pays for."""
     game = problem.game
     work = np.square(np.diff(game.cell_start) + 4.0).sum() + len(problem.process.next_state) / 4
-    return int(max(min(game.n_states**2 / 3, _WORK / work), _FEWEST_ROUNDS))
+    affordable = _WORK / work * (1 if Nearest.suits(game.shape) else _BLIND_SHARE)
+    return int(max(min(game.n_states**2 / 3, affordable), _FEWEST_ROUNDS))

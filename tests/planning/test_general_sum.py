@@ -8,8 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gtsolve as gt
-from gtsolve.games import END
-from gtsolve.games.dynamics import Dynamics
+from gtsolve.games import END, Dynamics
 from gtsolve.numerics.homotopy import find_nash
 from gtsolve.progress import Progress
 
@@ -111,13 +110,14 @@ def test_symmetric_grid_games_are_solved(name):
     assert_solves(gt.make(name))
 
 
+@pytest.mark.parametrize(("method", "states"), [("homotopy", 6), ("relaxation", 60)])
 @pytest.mark.parametrize("seed", range(5))
-def test_a_discount_of_one_is_solved_where_the_game_must_end(seed):
-    game = gt.make("random-game", states=6, branching=3, seed=seed)
+def test_a_discount_of_one_is_solved_where_the_game_must_end(seed, method, states):
+    game = gt.make("random-game", states=states, branching=3, seed=seed)
     after, chances = game.dynamics.next_state.copy(), np.tile([0.1, 0.4, 0.5], game.n_cells)
     after[::3] = END
     dynamics = game.dynamics._replace(next_state=after, probability=chances)
-    assert_solves(game.replace(dynamics=dynamics, discount=1), duration=10)
+    assert_solves(game.replace(dynamics=dynamics, discount=1), duration=10, method=method)
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1e-40, 0), (1e40, 0), (1, 1e9)])
