@@ -81,7 +81,7 @@ def _add_crossings(
         label = labels[far]
         is_simple = _size(label) == actions  # then all its labels but one make an edge
         for near in inside[:insiders]:
-            shared = label & labels[np.uint64(near)]
+            shared = label & labels[near]
             if _size(shared) < actions - 1:
                 continue
             work += 0 if is_simple else count

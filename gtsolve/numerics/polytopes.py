@@ -10,7 +10,6 @@ proportion to the support, and a fresh start costs almost nothing.
 
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
 from gtsolve.native import Ints, inlined, window
@@ -71,10 +70,10 @@ def enter(polytope: Polytope, entering: int) -> int:
     for start in range(0, len(basic), LANES):
         falls = load(table[0], start)  # every lane is replaced
         for lane in range(LANES):
-            variable = basic[np.uint64(start + lane)]
-            falls = replaced(falls, lane, payoffs[np.uint64(variable if variable >= 0 else extra)])
+            variable = basic[start + lane]
+            falls = replaced(falls, lane, payoffs[variable if variable >= 0 else extra])
         for row in range(1, new):
-            falls = falls - load(table[row], start) * payoffs[np.uint64(free[row])]
+            falls = falls - load(table[row], start) * payoffs[free[row]]
         store(table[new], start, falls * -1)
     return new
 
@@ -142,11 +141,11 @@ def pivot(polytope: Polytope, row: int, column: int) -> None:
     inverse = 1 / rates[column]
     for other in range(last + 1):
         if other != row:
-            entries = table[np.uint64(other)]
-            factor = entries[np.uint64(column)] * inverse
+            entries = table[other]
+            factor = entries[column] * inverse
             for start in range(0, len(basic), LANES):
                 store(entries, start, load(entries, start) - load(rates, start) * factor)
-            entries[np.uint64(column)] = -factor
+            entries[column] = -factor
     basic[column], free[row] = free[row], basic[column]
     if free[row] < 0:
         free[0], free[row] = last, free[last]

@@ -86,8 +86,12 @@ def _solve(payoffs: Matrix, low: float, high: float, strategies: Matrix, memory:
             rebuilds += 1
         is_shaky |= element < _TINY
         if column == NONE:
-            _read(tableau.costs, free, 0, strategies)
-            _read(tableau.bounds, basic, 1, strategies)
+            by_row = _read(tableau.costs, free, 0, strategies)
+            by_column = _read(tableau.bounds, basic, 1, strategies)
+            for action in range(rows):
+                strategies[0, action] /= by_row
+            for action in range(columns):
+                strategies[1, action] /= by_column
             return True
         if pivots % _PATIENCE == 0:
             _break_ties(tableau.bounds, basic)
@@ -187,7 +191,7 @@ def _leaving(tableau: _Tableau, column: int) -> int:
     for start in range(0, rows, LANES):
         entries = full(0)
         for each in range(LANES):
-            entries = replaced(entries, each, panel[np.uint64(min(start + each, rows - 1)), lane])
+            entries = replaced(entries, each, panel[min(start + each, rows - 1), lane])
         store(tableau.entering, start, entries)
         store(tableau.inverses, start, full(1) / entries)
         room = greater(load(tableau.bounds, start), 0) + _TOLERANCE
@@ -238,17 +242,15 @@ def _better(best: tuple[float, int], scores: Lanes, start: int) -> tuple[float, 
 
 
 @inlined
-def _read(numbers: Floats, variables: Ints, player: int, strategies: Matrix) -> None:
-    """Write the chance of each variable's action, which is 0 unless it belongs to `player`.
+def _read(numbers: Floats, variables: Ints, player: int, strategies: Matrix) -> float:
+    """Write the weight of each variable's action, or 0 unless it is `player`'s. Return their sum.
 
     Slacks belong to player 0 and weights to player 1. No branch depends on which is which.
     """
     total = 0.0
-    for index in range(len(variables)):
-        played = ((variables[index] >= 0) == player) & (numbers[index] > _TOLERANCE)
-        numbers[index] *= played
-        total += numbers[index]
-    for index in range(len(variables)):
-        variable = variables[index]
-        owner, action = np.uint64(variable >= 0), np.uint64(max(variable, ~variable))
-        strategies[owner, action] = abs(numbers[index]) / total
+    for index, variable in enumerate(variables):
+        is_played = ((variable >= 0) == player) & (numbers[index] > _TOLERANCE)
+        weight = numbers[index] if is_played else 0.0
+        strategies[int(variable >= 0), max(variable, ~variable)] = weight
+        total += weight
+    return total
