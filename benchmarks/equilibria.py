@@ -2,7 +2,8 @@
 
 Each line is the mean over a few seeded games. Our time runs from the arrays of payoffs to the
 solutions in fractions. That of `lrsnash` is its whole process, on a file written beforehand. The
-two sets of equilibria must be equal. The last line times whole processes with a warm cache.
+two sets of equilibria must be equal. `gtsolve analyse` is a whole process with a warm cache. The
+jobs after it have no peer, and are checked against what is known of their games.
 """
 
 import shutil
@@ -19,7 +20,7 @@ import numpy as np
 
 import gtsolve as gt
 from benchmarks.harness import Comparison, seconds
-from gtsolve.analysis import equilibria
+from gtsolve.analysis import equilibria, iterated_dominance, pareto_optimal
 
 GAMES = 4
 Family = Callable[[np.random.Generator, tuple[int, ...]], Any]
@@ -62,6 +63,7 @@ def comparisons() -> Iterator[Comparison]:
         for family, draw in OTHER_FAMILIES.items():
             yield enumeration(family, draw, (10, 10), folder, target=2)
         yield whole_process(folder)
+    yield from other_analyses()
 
 
 def enumeration(
@@ -113,6 +115,33 @@ def whole_process(folder: Path) -> Comparison:
     assert "3 Nash equilibria" in report
     assert "3 Nash equilibria" in answer
     return Comparison("`gtsolve analyse`, 2x2", ours, "a nashpy script", theirs, 1)
+
+
+def other_analyses() -> Iterator[Comparison]:
+    random = np.random.default_rng(0)
+    shares = random.integers(10**6, size=(3, 30, 30, 30))
+    shares[-1] = -shares[:-1].sum(axis=0)
+    taken, optimal = seconds(partial(pareto_optimal, gt.StageGame(shares)))
+    assert len(optimal) == shares[0].size
+    yield Comparison("Pareto-optimal outcomes, 30x30x30, zero-sum", taken)
+
+    claims = np.arange(40)
+    paid = np.minimum.outer(claims, claims) + 2 * np.sign(claims - claims[:, None])
+    taken, dominance = seconds(partial(iterated_dominance, gt.StageGame([paid, paid.T])), budget=30)
+    assert dominance.remaining == [(0,), (0,)]
+    yield Comparison("Strict dominance, traveller's dilemma with 40 claims", taken)
+
+    for shape in (10, 10), (5, 50):
+        games = [gt.StageGame(each) for each in random.random((GAMES, 2, *shape))]
+        taken, chosen = seconds(partial(best_equilibria, games), budget=30)
+        for game, solution in zip(games, chosen):
+            best = max(sum(each.values) for each in equilibria(game))
+            assert abs(solution.values.sum() - best) < 1e-9
+        yield Comparison(f"`nash`, {shape[0]}x{shape[1]}", taken / GAMES)
+
+
+def best_equilibria(games: list[gt.StageGame]) -> list[gt.Solution]:
+    return [gt.solve(game, "nash") for game in games]
 
 
 def run(*command: str) -> str:

@@ -44,6 +44,8 @@ def random_payoffs(family: str, games: int, rows: int, columns: int, seed: int =
             return uniform - uniform.swapaxes(1, 2)
         case "sparse":
             return (uniform - 0.5) * (random.random(shape) < 0.2)
+        case "near-copies":
+            return uniform[:, random.integers(rows, size=rows)] + 1e-10 * random.random(shape)
         case "tied":
             return np.floor(3 * uniform)
     return uniform
@@ -56,6 +58,7 @@ def comparisons() -> Iterator[Comparison]:
     yield _batch("uniform", 5_000, 40, 5)
     for family in FAMILIES:
         yield _batch(family, 2_000, 20, 20)
+    yield _batch("near-copies", 20_000, 5, 5)
     for rows, columns in (100, 100), (300, 300), (50, 2000), (2000, 50):
         yield _single("uniform", rows, columns)
     for family in FAMILIES:
