@@ -65,4 +65,4 @@ def _affordable_rounds(problem: Problem) -> int:
     game = problem.game
     work = np.square(np.diff(game.cell_start) + 4.0).sum() + len(problem.process.next_state) / 4
     affordable = _WORK / work * (1 if Nearest.suits(game.shape) else _BLIND_SHARE)
-    return int(max(min(game.n_states**2 / 3, affordable), _FEWEST_ROUNDS))
+    return int(max(min(game.n_states**2, affordable), _FEWEST_ROUNDS))

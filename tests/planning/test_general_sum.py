@@ -185,7 +185,7 @@ def test_the_homotopy_takes_over_where_relaxation_cannot_settle():
     )
     legal = [np.tile(mask, (20, 1)) for mask in nosde.legal]
     game = gt.StochasticGame(copies, legal, discount=nosde.discount)
-    with pytest.raises(gt.SolverError, match="not settled in 1,000 rounds"):
+    with pytest.raises(gt.SolverError, match="not settled in 1,600 rounds"):
         gt.solve(game, "relaxation")
     plan = gt.solve(game)
     assert plan.method == "homotopy"
