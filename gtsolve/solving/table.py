@@ -177,15 +177,15 @@ class Table:
         self.rows.options = self._options.address
 
     def _answer_in_python(self, row: int) -> None:
-        solver = self.solver
-        fault = self._fault(row) if solver.is_compiled else self._attempt(solver.update, row)
-        if fault and type(solver).recover is not Solver.recover:
-            fault = self._attempt(solver.recover, row)
-        if fault and solver.fallback:
-            fault = self._attempt(self._fall_back, row)
-            self.on_fallback(solvers[solver.fallback].name)
-        if fault:
-            raise SolverError(f"{solver.name} failed{self.place(row)}: {fault}.")
+        """Try in turn all that the solver has besides a kernel."""
+        solver, fault = self.solver, None
+        updates = [] if solver.is_compiled else [solver.update]
+        updates += [] if type(solver).recover is Solver.recover else [solver.recover]
+        updates += [self._fall_back] if solver.fallback else []
+        for update in updates:
+            if not (fault := self._attempt(update, row)):
+                return
+        raise SolverError(f"{solver.name} failed{self.place(row)}: {fault or self._fault(row)}.")
 
     def _attempt(self, update: Callable[[Stage], object], row: int) -> str | None:
         """Let `update` answer a row, and say what is wrong, if anything."""
@@ -213,6 +213,7 @@ class Table:
         found = table.stage(0)
         stage.strategies[:, : found.strategies.shape[1]] = found.strategies
         stage.joint[:], stage.values[:] = found.joint, found.values
+        self.on_fallback(other.name)
 
     def _fault(self, row: int) -> str:
         """Why the check refused a row's answer."""
