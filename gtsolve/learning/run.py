@@ -53,7 +53,7 @@ class Run(text.Printable):
         with bar:
             for record in range(1, records + 1):
                 self.stopped = self._play_until(first + steps * record // records, bar)
-                self.recorder.record(self, measure=not bar.interrupted)
+                self.recorder.record(self, measure=not self.interrupted)
                 if self.stopped != "steps":
                     break
         return self

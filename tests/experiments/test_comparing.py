@@ -338,7 +338,7 @@ def test_memory_grows_neither_with_steps_nor_by_a_table_for_each_run():
         sizes = {"seeds": seeds, "steps": steps, "records": 2, "workers": 1}
         return peak_bytes(lambda: gt.compare(game, "minimax-q", metrics="reward", **sizes))
 
-    peak(1, 10)
+    peak(1, 10), peak(1, 1_000_000)  # each loads its own machine code
     one = peak(1, 10)
     assert peak(1, 1_000_000) < one + 50_000
     assert peak(60, 10) < one + 60 * 5_000
