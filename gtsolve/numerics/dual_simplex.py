@@ -44,9 +44,9 @@ class _Budget(NamedTuple):
 
 
 _CROWDED = 0.375  # the share of the variables that counts as many
-_MOST_WORK = 2e10  # compiled code delays Ctrl-C, and this takes some seconds
+_MOST_WORK = 4e10  # compiled code delays Ctrl-C, and this takes some seconds
 _FLOATS = _Precision(nudge=2e-10, slack=0.0, tolerance=1e-12, cost=1)
-_WIDE = _Precision(nudge=2e-10, slack=1e-14, tolerance=1e-20, cost=8)
+_WIDE = _Precision(nudge=2e-10, slack=1e-14, tolerance=1e-20, cost=16)
 _EXACT = _Precision(nudge=Fraction(1, 2**32), slack=0, tolerance=Fraction(0), cost=0)
 
 
@@ -93,8 +93,8 @@ def _solve(program: Program, answer: Floats) -> bool:
 @inlined
 def _worth_trying(program: Program) -> _Budget:
     """About what an interior-point method costs: to start, read the entries, and factorise."""
-    overhead = 1e7 + 100 * program.entries.size
-    factorising = 0.6 * min(len(program.gains), program.constraints) ** 3
+    overhead = 3e7 + 200 * program.entries.size
+    factorising = 1.5 * min(len(program.gains), program.constraints) ** 3
     return _Budget(min(2 * overhead + factorising, _MOST_WORK), overhead)
 
 

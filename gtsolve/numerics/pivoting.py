@@ -24,14 +24,21 @@ def pivot(tableau: Tableau, basic: Ints, free: Ints, row: int, column: int) -> N
     leaving[column] = 1
     for j in range(len(leaving)):
         leaving[j] *= inverse
-    for i in range(len(tableau)):
-        other = tableau[i]
+    # A loop over all rows would overlap `leaving`, and then LLVM does not use its vectorised form.
+    _eliminate(tableau[:row], leaving, column)
+    _eliminate(tableau[row + 1 :], leaving, column)
+    basic[row], free[column] = free[column], basic[row]
+
+
+@inlined
+def _eliminate(rows: Tableau, leaving: Tableau, column: int) -> None:
+    for i in range(len(rows)):
+        other = rows[i]
         factor = other[column]
-        if i != row and factor != 0:
+        if factor != 0:
             other[column] = 0
             for j in range(len(leaving)):
                 other[j] -= factor * leaving[j]
-    basic[row], free[column] = free[column], basic[row]
 
 
 @helper
