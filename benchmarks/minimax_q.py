@@ -52,7 +52,7 @@ def peer_loop(minmax):
 
 def compare(game, steps, peer):
     settings = {"exploration": EXPLORATION, "learning_rate": gt.Schedule.decay(1, SCALE), "seed": 0}
-    gt.learn(game, "minimax-q", 10, **settings)
+    gt.learn(game, "minimax-q", 1_000_000, **settings)
     ours, run = seconds(lambda: gt.learn(game, "minimax-q", steps, **settings))
     job = f"{game.title}, {steps:,} steps"
     if peer is None:

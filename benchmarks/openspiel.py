@@ -54,7 +54,7 @@ def peer_seconds_per_step(name):
 
 
 def compare(game, name):
-    gt.learn(game, name, 10)
+    gt.learn(game, name, 1_000_000)
     ours, run = seconds(lambda: gt.learn(game, name, STEPS, seed=0), repeats=3, budget=3)
     learned, random = run.policy.strategies, gt.Policy.uniform(game).strategies
     assert gt.evaluate(game, [learned[0], random[1]]).values[0] > 0.5

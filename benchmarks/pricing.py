@@ -52,9 +52,9 @@ def peer(profits, initial_q, discount, patience, rng):
     return steps, profit
 
 
-def ours(seed, steps=10**8):
+def ours(seed):
     settings = {"seed": seed, "until_stable": pricing.PATIENCE, "records": 1, "progress": False}
-    return gt.learn(pricing.GAME, pricing.FIRM, steps, **settings)
+    return gt.learn(pricing.GAME, pricing.FIRM, 10**8, **settings)
 
 
 def theirs(seed, patience=pricing.PATIENCE):
@@ -63,7 +63,7 @@ def theirs(seed, patience=pricing.PATIENCE):
 
 
 def comparisons():
-    ours(0, steps=10), theirs(0, patience=1)
+    ours(0), theirs(0, patience=1)
     our_time, runs = seconds(lambda: list(map(ours, range(RUNS))))
     their_time, ends = seconds(lambda: list(map(theirs, range(RUNS))))
     their_steps, their_profit = np.mean(ends, axis=0)

@@ -28,7 +28,7 @@ def timed(game, **settings):
 
 def comparisons():
     game = gt.make("soccer")
-    gt.compare(game, LEARNERS, seeds=1, steps=1000)
+    gt.compare(game, LEARNERS, seeds=1, steps=STEPS)
     one, graded, alone = timed(game, workers=1)
     two, _, together = timed(game, workers=2)
     assert alone.table.equals(together.table)

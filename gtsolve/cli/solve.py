@@ -25,7 +25,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "solver",
         nargs="?",
         help="a solver with any options, such as correlated:coarse=true; for a stochastic game "
-        "also value-iteration, policy-iteration, rcpi or homotopy (default: what suits the game)",
+        "also value-iteration, policy-iteration, rcpi, relaxation or homotopy "
+        "(default: what suits the game)",
     )
     parser.add_argument(
         "--discount",

@@ -48,14 +48,12 @@ def pack_game(game: StochasticGame) -> Content:
 
 def unpack_game(content: Content) -> StochasticGame:
     names = ("title", "players", "actions", "states", "terminal", "start", "discount", "horizon")
-    game = StochasticGame(
+    return StochasticGame(
         Dynamics(**content["outcomes"]),
         content["legal"],
         board=Board(**content["board"]) if content["board"] else None,
         **{name: content[name] for name in names},
     )
-    game.start = inputs.frozen(content["start"])  # checked, but not rescaled by a rounding error
-    return game
 
 
 def pack_policy(policy: Policy) -> Content:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from contextlib import suppress
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
@@ -20,6 +21,7 @@ SLACK = 1e-6
 
 Labels = tuple[Hashable, ...]
 
+_REAL = (Real, Decimal, np.bool_)
 _LISTS = (tuple, list, np.ndarray)
 _LABEL_BYTES = 120
 
@@ -54,19 +56,29 @@ def numbers(values: Any, name: str) -> NDArray[np.float64]:
     if given.size == 0:
         raise InputError(f"{name} is empty.")
     require_memory(8 * given.size, name)
-    if given.dtype.kind not in "biuf":
-        for index, value in np.ndenumerate(np.asarray(values, dtype=object)):
-            if not isinstance(value, Real | Decimal | np.bool_):
-                raise InputError(f"{_place(name, index)} is {value!r}, not a real number.")
-            if value == value and abs(value) > LARGEST:  # type: ignore[operator]
-                raise InputError(f"{_place(name, index)} is beyond ±{LARGEST:g}.")
-    floats = given.astype(np.float64, order="C")
+    if given.dtype.kind in "biuf":
+        floats = given.astype(np.float64, order="C")
+    else:
+        floats = _from_objects(np.asarray(values, dtype=object), name)
     require_finite(floats, name)
     return floats
 
 
+def _from_objects(objects: NDArray[np.object_], name: str) -> NDArray[np.float64]:
+    if all(issubclass(kind, _REAL) for kind in set(map(type, objects.flat))):
+        with suppress(OverflowError):
+            return objects.astype(np.float64, order="C")
+    for index, value in np.ndenumerate(objects):
+        if not isinstance(value, _REAL):
+            raise InputError(f"{_place(name, index)} is {value!r}, not a real number.")
+        if value == value and abs(value) > LARGEST:  # type: ignore[operator]
+            break
+    raise InputError(f"{_place(name, index)} is beyond ±{LARGEST:g}.")
+
+
 def require_finite(floats: NDArray[np.float64], name: str) -> None:
-    if not -LARGEST <= floats.min() <= floats.max() <= LARGEST:
+    """The sum of the squares settles it in one pass, unless some are huge."""
+    if not (np.vdot(floats, floats) < LARGEST**2 or np.abs(floats).max() <= LARGEST):
         index = tuple(np.argwhere(~(np.abs(floats) <= LARGEST))[0])
         raise InputError(
             f"{_place(name, index)} is {floats[index]}; it must be finite and within ±{LARGEST:g}."
@@ -108,8 +120,10 @@ def rewards(given: Any, players: int) -> tuple[float, ...]:
 def whole_number(value: Any, name: str, least: int = 1) -> int:
     """`value` as an int of at least `least`. A float such as 1e6 will do."""
     whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
-    if not whole or isinstance(value, bool) or not least <= value < 2**63:
+    if not whole or isinstance(value, bool) or value < least:
         raise InputError(f"{name} must be a whole number from {least} up, not {value!r}.")
+    if value >= 2**63:
+        raise InputError(f"{name} is too large: it must be below 2**63, about 9.2e18.")
     return int(value)
 
 

@@ -1,6 +1,7 @@
 """A game in normal form."""
 
 from collections.abc import Hashable, Sequence
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
@@ -143,7 +144,7 @@ def _holds_floats(payoffs: Any) -> bool:
 def _to_fraction(number: Any) -> Fraction:
     if isinstance(number, Rational):
         return Fraction(int(number.numerator), int(number.denominator))
-    return Fraction(int(number) if isinstance(number, np.bool_) else str(number))
+    return Fraction(int(number) if isinstance(number, np.bool_) else Decimal(str(number)))
 
 
 def to_fractions(numbers: NDArray[Any], shortest: bool = True) -> NDArray[np.object_]:

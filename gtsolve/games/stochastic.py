@@ -82,15 +82,9 @@ class StochasticGame(inputs.Sealed):
             dynamics, self.n_states, self.n_cells, self.n_players, self.describe_cell
         )
         self.terminal = inputs.frozen(self._checked_terminal(terminal))
-        self.start: NDArray[np.float64] = start
+        self.start: NDArray[np.float64] = inputs.frozen(self._checked_start(start))
         if self.discounts.max() == 1 and horizon is None:
             self._require_an_end()
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name == "start":
-            vars(self)[name] = inputs.frozen(self._checked_start(value))
-        else:
-            super().__setattr__(name, value)
 
     @classmethod
     def from_arrays(

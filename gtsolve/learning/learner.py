@@ -93,6 +93,7 @@ class Learner:
             learns=not agent.frozen,
             learning_rate=agent.learning_rate,
             exploration=agent.exploration if explores else Schedule.constant(0),
+            most_exploration=1,
             steps=agent.knowledge.steps if agent.knowledge else 0,
             settled=np.zeros((0, len(self.players), rows.strategies.shape[2])),
         )

@@ -26,7 +26,7 @@ from gtsolve.native import (
 from gtsolve.native.randomness import Stream, uniform
 from gtsolve.solving.rows import MIXED, Rows, answer, is_equilibrium, payoffs_of, still_holds
 from gtsolve.solving.sampling import sample
-from gtsolve.solving.schedules import Schedule, scheduled
+from gtsolve.solving.schedules import Schedule, falls_with_steps, scheduled
 from gtsolve.solving.stage import Concept
 from gtsolve.solving.views import cell_in_view
 
@@ -46,6 +46,8 @@ class Seat(Struct):
     learns: bool
     learning_rate: Schedule
     exploration: Schedule
+    most_exploration: float
+    """A bound from now on, which spares most steps the working out of the schedule."""
     steps: int
     must_solve: bool
     settled: Cube
@@ -114,7 +116,6 @@ def _row(seat: Seat, state: int) -> int:
 @inlined
 def _act(seat: Seat, world: World, random: Stream) -> None:
     rows, row, actions = seat.rows, _row(seat, world.state), world.actions[world.state]
-    exploration = scheduled(seat.exploration, seat.steps, rows.counts[row], rows.counts[row])
     correlated = seat.players > 1 and len(rows.joint) > 0
     if correlated:
         _recommend(rows, row, world.played, uniform(random))
@@ -127,7 +128,18 @@ def _act(seat: Seat, world: World, random: Stream) -> None:
         # The whole part of this is a random action, and the rest a draw of its own.
         spread = uniform(random) * actions[player]
         at_random = min(int(spread), actions[player] - 1)
-        world.played[player] = at_random if spread - at_random < exploration else action
+        world.played[player] = at_random if _explores(seat, row, spread - at_random) else action
+
+
+@inlined
+def _explores(seat: Seat, row: int, draw: float) -> bool:
+    if draw >= seat.most_exploration:
+        return False
+    visits = seat.rows.counts[row]
+    chance = scheduled(seat.exploration, seat.steps, visits, visits)
+    if falls_with_steps(seat.exploration):
+        seat.most_exploration = chance
+    return draw < chance
 
 
 @helper

@@ -151,3 +151,8 @@ def scheduled(schedule: Schedule, steps: int, visits: int, state_visits: int) ->
         if schedule.power != 1:  # a general power costs as much as the rest of a learning step
             left = math.sqrt(left) if schedule.power == 0.5 else left**schedule.power
     return schedule.end + (schedule.start - schedule.end) * left
+
+
+@inlined
+def falls_with_steps(schedule: Schedule) -> bool:
+    return schedule.clock == _STEP and schedule.start > schedule.end

@@ -317,7 +317,7 @@ def test_a_game_and_its_copies_cannot_be_changed_unchecked():
     for game in GAME, deepcopy(GAME):
         with pytest.raises(AttributeError, match="replace"):
             game.dynamics = game.dynamics._replace(next_state=game.dynamics.next_state + 9)
-        with pytest.raises(gt.InputError, match="each of the 2 states"):
+        with pytest.raises(AttributeError, match="start"):
             game.start = np.full(5, 0.2)
         with pytest.raises(ValueError, match="read-only"):
             game.dynamics.next_state[0] = 9

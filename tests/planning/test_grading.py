@@ -158,7 +158,7 @@ def test_a_horizon_is_graded_like_the_unrolled_game(dense):
     game = dense.game(horizon=3)
     policy = [np.stack(each) for each in zip(*map(dense.random_policy, range(3)))]
     report = gt.evaluate(game, policy)
-    flat = gt.evaluate(gt.planning.unrolled(game), [np.concatenate(each) for each in policy])
+    flat = gt.evaluate(gt.unrolled(game), [np.concatenate(each) for each in policy])
     assert report.values == pytest.approx(flat.values, abs=1e-12)
     assert report.gains == pytest.approx(flat.gains, abs=1e-12)
     assert report.best_responses[0].shape == policy[0].shape

@@ -213,7 +213,7 @@ def test_backward_induction_defects_in_a_dilemma_that_ends():
 @given(dense_games(players=[2], zero_sum=True))
 def test_a_horizon_has_the_values_of_the_unrolled_game(dense):
     plan = gt.solve(dense.game(), horizon=4)
-    flat = gt.solve(gt.planning.unrolled(dense.game(horizon=4)))
+    flat = gt.solve(gt.unrolled(dense.game(horizon=4)))
     assert plan.policy.horizon == 4
     assert plan.values == pytest.approx(flat.values[: len(plan.values)], abs=1e-8)
 

@@ -41,10 +41,14 @@ def now(schedule: gt.Schedule, stage: gt.Stage) -> float:
 @inlined
 def highest(payoffs: Floats) -> tuple[int, int]:
     """The first action of highest payoff, and how many have that payoff."""
-    first, best, ties = 0, -np.inf, 0
+    first, best, second = 0, -np.inf, -np.inf
     for action, payoff in enumerate(payoffs):
-        ties = ties * (payoff <= best) + (payoff >= best)
-        first, best = action if payoff > best else first, max(best, payoff)
+        first = action if payoff > best else first
+        best, second = max(best, payoff), max(second, min(best, payoff))
+    ties = 1
+    if second == best:
+        for action in range(first + 1, len(payoffs)):
+            ties += payoffs[action] == best
     return first, ties
 
 

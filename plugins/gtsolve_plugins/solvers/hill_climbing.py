@@ -79,8 +79,9 @@ def _climb(stage: gt.Stage, step: float) -> None:
     stage.values[0] = q[best]
     if stage.count:
         share, others = step / max(len(q) - 1, 1), 0.0
+        policy[best] = 0.0
         for action in range(len(q)):
-            policy[action] = max(policy[action] - share, 0.0) * (action != best)
+            policy[action] = max(policy[action] - share, 0.0)
             others += policy[action]
         policy[best] = max(1 - others, 0.0)
 
