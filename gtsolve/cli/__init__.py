@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.metadata import version
 from io import TextIOWrapper
 
 from gtsolve.errors import GtsolveError, SolverError
@@ -32,7 +33,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:  # the process is ours
         _collect_seldom()
     words = sys.argv[1:] if argv is None else argv
-    arguments = _parser(words[0] if words else "").parse_args(words)
+    arguments, strays = _parser(words[0] if words else "").parse_known_args(words)
+    if strays:  # the verb's usage lists its flags, and the command's does not
+        arguments.parser.error(f"unrecognized arguments: {show(' '.join(strays))}")
     if isinstance(sys.stdout, TextIOWrapper):  # a label may not fit the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -67,13 +70,17 @@ def _message(error: Exception) -> str:
 def _parser(chosen: str) -> argparse.ArgumentParser:
     """Only the chosen verb's module is imported."""
     parser = argparse.ArgumentParser(prog="gtsolve", description="Solve and learn games.")
+    parser.add_argument("--version", action="version", version=f"gtsolve {version('gtsolve')}")
     verbs = parser.add_subparsers(required=True, metavar="VERB")
     for verb, summary in _VERBS.items():
         aliases = [alias for alias, name in _ALIASES.items() if name == verb]
-        subparser = verbs.add_parser(verb, aliases=aliases, help=summary, description=summary)
+        # As an abbreviation, `compare --seed 7` would mean seven seeds.
+        subparser = verbs.add_parser(
+            verb, aliases=aliases, help=summary, description=summary, allow_abbrev=False
+        )
         if chosen in (verb, *aliases):
             module = import_module(f"{__name__}.{verb}")
             module.configure(subparser)
             subparser.add_argument("--json", action="store_true", help="print one JSON document")
-            subparser.set_defaults(run=module.run)
+            subparser.set_defaults(run=module.run, parser=subparser)
     return parser

@@ -19,8 +19,8 @@ _RUN_SETTINGS = {
 }
 
 
-def add_settings(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--steps", type=arguments.whole_number, help="by default 1,000,000")
+def add_settings(parser: argparse.ArgumentParser, default_steps: str) -> None:
+    parser.add_argument("--steps", type=arguments.whole_number, help=f"by default {default_steps}")
     for name, summary in (_AGENT_SETTINGS | _RUN_SETTINGS).items():
         parser.add_argument(f"--{name.replace('_', '-')}", metavar="X", help=summary)
 

@@ -3,6 +3,7 @@
 import argparse
 import ast
 import logging
+import math
 import os
 import re
 from collections.abc import Sequence
@@ -132,9 +133,13 @@ def _schedule(text: str) -> gt.Schedule:
 
 def whole_number(text: str) -> int:
     """An argument type that also takes `1e6` and `1_000_000`."""
-    if not float(text).is_integer():
-        raise argparse.ArgumentTypeError(f"{text} is not a whole number")
-    if abs(float(text)) > 2**63:
+    try:
+        number = float(text)
+    except ValueError:
+        number = math.nan
+    if not number.is_integer():
+        raise argparse.ArgumentTypeError(f"{text} is not a whole number, such as 10000 or 1e4")
+    if abs(number) > 2**63:
         raise argparse.ArgumentTypeError(f"{text} is too large")
     return int(Decimal(text))  # a float would round a long seed
 

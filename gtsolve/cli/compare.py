@@ -27,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="learner",
         help="a solver for self-play, such as wolf-phc:ratio=2, or a pairing: q-learning vs random",
     )
-    agents.add_settings(parser)
+    agents.add_settings(parser, "1,000,000")
     add("--seeds", type=whole_number, default=10, help="how many runs of each; by default 10")
     add("--first-seed", type=whole_number, default=0, metavar="N", help="by default 0")
     add(

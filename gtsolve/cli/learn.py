@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="agent",
         help="a solver for self-play, or one for each player, such as wolf-phc:ratio=2",
     )
-    agents.add_settings(parser)
+    agents.add_settings(parser, "1,000,000, or 100,000 with a solver or simulator in plain Python")
     parser.add_argument("--seed", type=arguments.whole_number, help="fixes the result")
     parser.add_argument(
         "--out",

@@ -1,3 +1,5 @@
+from importlib.metadata import version
+
 import pytest
 
 import gtsolve as gt
@@ -34,3 +36,19 @@ def test_options_may_be_longer_than_a_files_name(cli):
 def test_a_typo_may_be_for_a_game_or_for_a_solver(cli, verb):
     assert "Did you mean 'soccer'" in cli(verb, "socer")[2]
     assert "Did you mean 'minimax-q'" in cli(verb, "minimaxq")[2]
+
+
+def test_a_seed_is_not_taken_for_a_number_of_seeds_and_the_verbs_flags_are_shown(cli):
+    status, _, error = cli("compare", "chicken", "random", "--steps", 5, "--seed", 7)
+    assert status == 2
+    assert "unrecognized arguments: --seed 7" in error
+    assert "--first-seed" in error
+
+
+def test_a_count_that_is_no_number_is_answered_with_an_example(cli):
+    error = cli("learn", "chicken", "random", "--steps", "10k")[2]
+    assert "10k is not a whole number, such as 10000 or 1e4" in error
+
+
+def test_the_version_is_the_installed_one(cli):
+    assert cli("--version")[:2] == (0, f"gtsolve {version('gtsolve')}\n")
