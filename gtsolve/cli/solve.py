@@ -16,7 +16,7 @@ from gtsolve.planning import Plan
 from gtsolve.planning.policies import as_policy
 from gtsolve.solving import Solution
 
-_POLICY_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
+_POLICY_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".gts")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -38,18 +38,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=arguments.whole_number,
         help="end the game after so many steps; a matrix game is then repeated",
     )
-    parser.add_argument("--out", metavar="FILE", help="write the policy to a .csv or .xlsx file")
+    parser.add_argument(
+        "--out",
+        metavar="FILE",
+        help="write the policy: .csv or .xlsx as a table, .gts for evaluate",
+    )
 
 
 def run(given: argparse.Namespace) -> None:
     game, reading = _game(given)
     name, options = (None, {}) if given.solver is None else arguments.named(given.solver)
     arguments.refuse(options, str(name), "game", "solver")
-    if given.out is not None:
-        arguments.output_file(given, given.out, _POLICY_SUFFIXES)
+    file = None if given.out is None else arguments.output_file(given, given.out, _POLICY_SUFFIXES)
     result = gt.solve(game, name, **options)
-    if given.out is not None:  # first, as a reader such as `head` may end the printing
-        write(as_policy(as_stochastic(game), result), given.out, game=game)
+    if file is not None:  # first, as a reader such as `head` may end the printing
+        policy = as_policy(as_stochastic(game), result)
+        if file.suffix.lower() == ".gts":
+            gt.save(policy, file)
+        else:
+            write(policy, file, game=game)
     if given.json:
         is_plan = isinstance(result, Plan)
         document = _plan_document(game, result) if is_plan else _solution_document(result)

@@ -99,7 +99,10 @@ def _opened(file: IO[bytes]) -> ZipFile:
     else:
         if _HEADER in archive.namelist():
             return archive
-    raise InputError("It is not a file that gtsolve.save wrote. For tables, use gtsolve.read.")
+    raise InputError(
+        "It is not a file that gtsolve.save wrote. For a game's table, use gtsolve.read. "
+        "A policy's table cannot be read back, so store a policy as .gts."
+    )
 
 
 @cache

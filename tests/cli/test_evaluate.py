@@ -17,6 +17,18 @@ def test_a_stored_run_gets_the_grade_that_learn_printed(cli, tmp_path):
     assert json.loads(output)["gains"] == learned["gains"]
 
 
+@pytest.mark.parametrize("solved", [("big-match",), ("chicken", "correlated")])
+def test_a_policy_that_solve_stored_is_graded_as_an_equilibrium(cli, tmp_path, solved):
+    assert cli("solve", *solved, "--out", tmp_path / "policy.gts")[0] == 0
+    graded = json.loads(cli("evaluate", tmp_path / "policy.gts", solved[0], "--json")[1])
+    assert graded["exploitability"] < 1e-8
+
+
+def test_a_policys_table_is_refused_with_the_suffix_to_use(cli, tmp_path):
+    cli("solve", "chicken", "--out", tmp_path / "policy.csv")
+    assert "store a policy as .gts" in cli("evaluate", tmp_path / "policy.csv", "chicken")[2]
+
+
 def test_learn_goes_on_with_the_run_in_its_folder_and_refuses_another(cli, tmp_path):
     assert cli(*LEARN, "--steps", 700, "--seed", 4, "--out", tmp_path)[0] == 0
     assert cli(*LEARN, "--steps", 2000, "--out", tmp_path)[0] == 0
