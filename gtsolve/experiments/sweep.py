@@ -20,6 +20,7 @@ from gtsolve.limits import require_memory
 from gtsolve.solving import Schedule
 
 _AGENT_SETTINGS = ("learning_rate", "exploration", "initial_q", "policy", "observe", "frozen")
+_STUDY_SETTINGS = ("seeds", "steps", "metrics", "records", "workers")
 _BYTES_PER_VARIANT = 4096
 
 
@@ -56,7 +57,7 @@ class Sweep:
         known = dict.fromkeys(name for each in takes for name in each)
         for name in (*self._axes, *settings):
             if name not in known:
-                others = () if name in self._axes else ("seeds", "steps")
+                others = () if name in self._axes else _STUDY_SETTINGS
                 raise unknown("setting", name, [*known, *others])
         self.size = sum(
             prod(len(values) for name, values in self._axes.items() if name in each)

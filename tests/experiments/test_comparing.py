@@ -311,6 +311,7 @@ class Unused(gt.Solver):
         ({"steps": 10**15, "records": 10**15}, "records each"),
         ({"seeds": 10**5, "workers": 10**5, "records": 1}, "Starting 100,000 workers"),
         ({"grid": {"seeds": [1, 2]}}, "Unknown setting 'seeds'. (?!Did you mean 'seeds')"),
+        ({"metric": "return"}, "Did you mean 'metrics'"),
         ({"workers": 0}, "workers"),
         ({"workers": 2, "client": "address"}, "not both"),
     ],
