@@ -73,7 +73,8 @@ def main(runs=200, most_steps=100_000_000):
     )
     summary = study.summary().set_index("metric")
     gain, steps = summary.loc["profit_gain"], study.final["step"].mean()
-    print(f"Profit gain {gain['mean']:.3f} [{gain['low']:.3f}, {gain['high']:.3f}]")
+    interval = f" [{gain['low']:.3f}, {gain['high']:.3f}]" if gain["runs"] > 1 else ""
+    print(f"Profit gain {gain['mean']:.3f}{interval}")
     print(f"over {gain['runs']} runs, of {steps:,.0f} steps on average.\n")
     print(f"Nash price {NASH.price:.3f}, monopoly price {MONOPOLY.price:.3f}. After a forced cut:")
     print("step  deviator  rival")
