@@ -1,16 +1,20 @@
 """`solve`, which takes either kind of game."""
 
-from typing import Any
+from typing import Any, overload
 
 from gtsolve.errors import InputError
 from gtsolve.games import StageGame, StochasticGame
-from gtsolve.planning import solve_stochastic
-from gtsolve.solving import SolverLike, solve_stage
+from gtsolve.planning import Plan, solve_stochastic
+from gtsolve.solving import Solution, SolverLike, solve_stage
 
 
+@overload
+def solve(game: StageGame, solver: SolverLike | None = None, **options: Any) -> Solution: ...
+@overload
+def solve(game: StochasticGame, solver: SolverLike | None = None, **options: Any) -> Plan: ...
 def solve(
     game: StageGame | StochasticGame, solver: SolverLike | None = None, **options: Any
-) -> Any:
+) -> Solution | Plan:
     """The checked `Solution` of a stage game, or `Plan` of a stochastic game.
 
     `solver` is a name, a `Solver` or a plain function, and `options` are its options. By default

@@ -51,9 +51,9 @@ class Catalog(Generic[Record]):
         if not found:
             error = unknown(self._noun, name, self.names())
             broken = (
-                f" The {origin} is broken: {why}." for origin, why in plugins.failures.items()
+                f"The {origin} is broken: {why}. " for origin, why in plugins.failures.items()
             )
-            raise InputError(f"{error}{''.join(broken)}")
+            raise InputError(f"{''.join(broken)}{error}")
         if len(found) > 1:
             raise PluginError(
                 f"The {self._noun} {name!r} comes from the "

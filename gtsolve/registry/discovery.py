@@ -43,7 +43,9 @@ class Plugins:
             self.revision += 1
             try:
                 self._manager.check_pending()
-            except pluggy.PluginValidationError:
+                if not self._manager.get_hookcallers(plugin):
+                    raise ValueError("none of its functions is marked with @gtsolve.hookimpl")
+            except (ValueError, pluggy.PluginValidationError):
                 self.remove(plugin)
                 raise
 

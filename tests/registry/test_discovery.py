@@ -21,6 +21,7 @@ PLUGINS = {
     "a-crash": "raise RuntimeError('no licence')",
     "a-nonsense": "import gtsolve as gt\n@gt.hookimpl\ndef gtsolve_solvers(): return [42]",
     "a-typo": "import gtsolve as gt\n@gt.hookimpl\ndef gtsolve_solver(): return []",
+    "a-unmarked": "def gtsolve_solvers(): return []",
     "a-alias": SOLVER.format(name="x").replace("name=", "aliases=None, name="),
     "good": SOLVER.format(name="corner"),
     "squatter": SOLVER.format(name="maximin"),
@@ -52,7 +53,7 @@ def test_broken_plugins_are_listed_and_hide_no_others(python):
     origins = {(each["name"], each["distribution"]) for each in listed["solvers"]}
     assert {("corner", "good"), ("maximin", "gtsolve"), ("maximin", "squatter")} <= origins
     errors = {each["distribution"]: each["error"] for each in listed["broken"]}
-    assert set(errors) == {"a-alias", "a-crash", "a-nonsense", "a-typo"}
+    assert set(errors) == {"a-alias", "a-crash", "a-nonsense", "a-typo", "a-unmarked"}
     assert "no licence" in errors["a-crash"]
     assert "returned 42, not a Solver" in errors["a-nonsense"]
 
