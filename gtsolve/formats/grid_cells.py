@@ -14,8 +14,13 @@ from gtsolve.formats.numerals import Place
 from gtsolve.formats.readers import Hints, option
 from gtsolve.formats.texts import SHIFT, Texts, first
 
-_PAIR_OR_NUMBER = re.compile(r"[-+]?(\d[\d ]*,\d+|\d{1,3}\.\d{3},\d+|\d{1,3},\d{3}\.\d+)")
-_NUMBER_WITH_COMMA = re.compile(r"[-+]?(\d[\d. ]*,0\d[\d.]*|\d{1,3}(,\d{3}){2,}(\.\d+)?)")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},[1-9]\d\d(\.\d+)?")
+_PAIR_OR_NUMBER = re.compile(
+    r"[-+]?(\d[\d ]*,\d+([eE][-+]?\d+)?|\d{1,3}\.\d{3},\d+|\d{1,3},\d{3}\.\d+)"
+)
+_NUMBER_WITH_COMMA = re.compile(
+    r"[-+]?(\d[\d. ]*,0\d[\d.]*([eE][-+]?\d+)?|\d{1,3}(,\d{3}){2,}(\.\d+)?)"
+)
 _BETWEEN = [re.compile(mark) for mark in ("[;\uff1b]", r"\|", r"[,\uff0c]\s", "[,\uff0c]")]
 _BETWEEN_IN_BRACKETS = [*_BETWEEN, re.compile("\t")]
 _IN_BRACKETS = re.compile(r"[(\uff08].*[)\uff09]|\[.*\]|\{.*\}", re.DOTALL)
@@ -59,13 +64,19 @@ def _pairs(cells: list[str], at: Callable[[str], str], hints: Hints, separator: 
         return {cell: list(map(str.strip, cell.strip("()").split("/"))) for cell in cells}
     if hints.pairs and all(len(halves) == 2 for halves in parts.values()):
         return parts
+    if hints.mark != "," and all(map(_may_have_thousands, cells)):
+        raise InputError(
+            f"{at(cells[0])} is {cells[0]!r}, and every cell could be a pair or one number above "
+            f"a thousand. Give {option('pairs', True)} for pairs, or {option('pairs', False)} for "
+            "a zero-sum game."
+        )
     return parts if _holds_pairs(parts, at, hints.mark, separator) else {}
 
 
 def _parts(cell: str) -> list[str]:
     """A cell cut at the likeliest mark between two payoffs."""
     inside = _IN_BRACKETS.fullmatch(cell)
-    if not inside and _NUMBER_WITH_COMMA.fullmatch(_tidy(cell)):
+    if not inside and _NUMBER_WITH_COMMA.fullmatch(numerals.bare(cell)):
         return [cell]
     text = cell[1:-1] if inside else cell
     for between in _BETWEEN_IN_BRACKETS if inside else _BETWEEN:
@@ -108,11 +119,11 @@ def _holds_pairs(parts: Parts, at: Callable[[str], str], mark: str | None, separ
 
 
 def _reads_both_ways(cell: str) -> bool:
-    return bool(_PAIR_OR_NUMBER.fullmatch(_tidy(cell)))
+    return bool(_PAIR_OR_NUMBER.fullmatch(numerals.bare(cell)))
 
 
-def _tidy(cell: str) -> str:
-    return cell if cell.isascii() else cell.translate(numerals.TYPOGRAPHY).strip()
+def _may_have_thousands(cell: str) -> bool:
+    return bool(_THOUSANDS.fullmatch(numerals.bare(cell)))
 
 
 def _not_a_pair(cell: str, where: str, pair: str) -> InputError:

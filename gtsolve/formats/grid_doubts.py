@@ -37,6 +37,12 @@ def refuse_unclear_labels(found: Outline, cells: Texts, columns: list[int]) -> N
     if not has_row_labels:
         if _may_be_numbering(cells[:, 0], len(columns)):
             raise _either(f"{where} starts a column that counts up", found, rows=True)
+    elif header is not None and header.start < top.start < len(header.cells):
+        if header.cells[top.start] and is_payoff(top.filled[0]):
+            raise InputError(
+                f"{place(top.number, header.start)} is empty, but needs a label. If the labels are "
+                f"in column {top.start + 1}, give {option('labels', 'both')}."
+            )
     elif header is not None and header.start > top.start:
         if not (is_pair(cells.item(0)) and all(map(is_pair, header.filled))):
             return

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,7 @@ FORMULA_ADVICE = "The formula has no stored result: open the file in a spreadshe
 
 _SORTED_IN_CACHE = 2**18  # numbers
 _BOUND = int(LARGEST + LARGEST / 2**52)
+_MARKS = frozenset(".,")
 _DECIMAL = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE]([-+]?\d+))?")
 _RATIO = re.compile(r"([-+]?\d+) ?/ ?(\d+)")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([ ,.])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d*)?")
@@ -76,18 +78,20 @@ def parse(texts: Texts, place: Place, mark: str | None = None, exact: bool = Tru
     return values
 
 
+def bare(text: str) -> str:
+    """A number in plain characters, less a percent sign and the star of a best response."""
+    return text.translate(TYPOGRAPHY).strip().removesuffix("*").removesuffix("%").rstrip()
+
+
 def _marks_shown(texts: list[str]) -> set[str]:
     """The decimal marks of those numbers that can be read in only one way."""
-    if "," not in "".join(texts).translate(TYPOGRAPHY):
-        return {"."}
-    tidy = (text.translate(TYPOGRAPHY).strip() for text in texts)
-    plain = (_ungrouped(text) for text in tidy if not _EITHER.fullmatch(text))
-    return {mark for text in plain for mark in ".," if mark in text}
-
-
-def _ungrouped(text: str) -> str:
-    grouped = _GROUPED.fullmatch(text)
-    return text.replace(grouped[1], "") if grouped else text
+    numbers, marks = list(map(bare, texts)), set[str]()
+    for number in filterfalse(_EITHER.fullmatch, numbers):
+        if (grouped := _GROUPED.fullmatch(number)) and grouped[1] in _MARKS:
+            marks |= _MARKS - {grouped[1]}  # 1,000,000 goes with a point
+        else:
+            marks |= _MARKS.intersection(number)
+    return marks if marks or "," in "".join(numbers) else {"."}
 
 
 def _number(text: str, marks: set[str], declared: bool) -> float | Fraction:
@@ -95,8 +99,7 @@ def _number(text: str, marks: set[str], declared: bool) -> float | Fraction:
         raise ValueError(f"has {len(text):,} characters; a number may have {MAX_DIGITS:,}.")
     if marks == {"."} and "/" not in text and (value := _printed_float(text)) is not None:
         return value
-    tidy = text.translate(TYPOGRAPHY).strip().removesuffix("*")  # the mark of a best response
-    digits = _with_point(tidy.removesuffix("%").rstrip(), marks, declared)
+    digits = _with_point(bare(text), marks, declared)
     if ratio := _RATIO.fullmatch(digits):
         if not int(ratio[2]):
             raise ValueError(f"is {text!r}, a division by zero.")
@@ -109,7 +112,7 @@ def _number(text: str, marks: set[str], declared: bool) -> float | Fraction:
         raise ValueError(_complaint(text))
     if abs(number.numerator) > _BOUND * number.denominator:
         raise ValueError(f"is {text!r}, which is beyond ±{LARGEST:g}.")
-    return _simplest(number / 100 if tidy.endswith("%") else number)
+    return _simplest(number / 100 if "%" in text else number)
 
 
 def _printed_float(text: str) -> float | None:
@@ -134,7 +137,8 @@ def _with_point(text: str, marks: set[str], declared: bool) -> str:
             f"is {text!r}, which could be {as_decimal} or {as_whole}. Give the decimal mark: "
             f"{option('decimal', 'point')} or {option('decimal', 'comma')}."
         )
-    text = _ungrouped(text)
+    if grouped := _GROUPED.fullmatch(text):
+        text = text.replace(grouped[1], "")
     return text.replace(",", ".") if "," in marks else text
 
 

@@ -64,7 +64,8 @@ def read(path: str | os.PathLike[str], *, format: str | None = None, **options: 
     try:
         file.stat()
         reader = _reader(file, format)
-        options = option_rules.checked(reader.function, options, f"the {reader.name} reader")
+        if options:
+            options = option_rules.checked(reader.function, options, f"the {reader.name} reader")
         game = reader.function(file, **options)
     except OSError as error:
         raise InputError(f"{file}: {error.strerror or error}.") from None

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from gtsolve.errors import InputError
 from gtsolve.formats import source
 from gtsolve.formats.sheet import NUMBER, OFFSET, ROW_FIELDS, START, WIDTH, Rows, require_size
 from gtsolve.formats.texts import LOW, SHIFT, Bytes, Texts, sized
@@ -26,13 +27,17 @@ def rows(data: bytearray, separator: str) -> Rows:
     cells = lines + int(np.count_nonzero(octets == between))
     require_size(cells)
     spans, table = np.empty(cells, np.int64), np.empty((lines, ROW_FIELDS), np.int64)
-    found = sized(_split, data)(data, shown, between, spans, table)
+    found, unclosed = sized(_split, data)(data, shown, between, spans, table)
+    if unclosed:
+        raise InputError(f"Row {unclosed} opens a quote that never ends.")
     return Rows(Texts(data, spans), table[:found])
 
 
 @compiled
-def _split(data: Bytes, shown: Bytes, separator: int, spans: Ints, table: IntMatrix) -> int:
-    """Fill in the spans and the table of `Rows`, and count the rows."""
+def _split(
+    data: Bytes, shown: Bytes, separator: int, spans: Ints, table: IntMatrix
+) -> tuple[int, int]:
+    """Fill in `Rows`. Gives their count, and the number of a row with an unclosed quote or 0."""
     at = number = offset = cells = found = 0
     while at < len(shown):
         while shown[at & LOW] == _SPACE:
@@ -40,7 +45,9 @@ def _split(data: Bytes, shown: Bytes, separator: int, spans: Ints, table: IntMat
         start, closing, is_doubled = at, -1, False
         if shown[at & LOW] == _QUOTE:
             start = at = at + 1
-            while at < len(shown) - 1 and (shown[at & LOW] != _QUOTE or shown[at + 1] == _QUOTE):
+            while shown[at & LOW] != _QUOTE or shown[at + 1] == _QUOTE:
+                if at == len(shown) - 1:
+                    return found, number + 1
                 if shown[at & LOW] == _QUOTE:
                     at, is_doubled = at + 1, True
                 at += 1
@@ -63,7 +70,7 @@ def _split(data: Bytes, shown: Bytes, separator: int, spans: Ints, table: IntMat
             number += 1
             found += _add_row(table, found, number, spans, offset, cells)
             offset = cells
-    return found
+    return found, 0
 
 
 @inlined

@@ -5,17 +5,19 @@ sGameSolver passes over.
 """
 
 import re
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from gtsolve.errors import InputError
 from gtsolve.formats import labels, transitions
-from gtsolve.formats.numerals import spell
+from gtsolve.formats.numerals import parse, spell
 from gtsolve.formats.pages import Column, Page
 from gtsolve.formats.readers import Shortfall, option
 from gtsolve.formats.sheet import Number, require_size
 from gtsolve.formats.table import Table, player_columns, profile_columns, profiles
+from gtsolve.formats.texts import first
 from gtsolve.games import Dynamics, StochasticGame
 from gtsolve.games.dynamics import offsets
 from gtsolve.games.inputs import whole_number
@@ -31,7 +33,7 @@ def has_states(table: Table) -> bool:
 
 def game(table: Table, mark: str | None, discount: Any, shortfall: Shortfall) -> StochasticGame:
     state_column = table.required("state")
-    horizon = float(_sparse_column(table, "horizon").max())
+    horizon = _horizon(table, mark)
     rewards = table.numbers(table.payoff_columns, mark, exact=False)
     if (delta := _delta_row(table, state_column)) is not None:
         discount = _discounts(table, delta, rewards[delta]) if discount is None else discount
@@ -57,7 +59,7 @@ def game(table: Table, mark: str | None, discount: Any, shortfall: Shortfall) ->
         discount=discount,
         start=start if start.any() else None,
         terminal=np.bincount(states, _sparse_column(table, "terminal")) > 0,
-        horizon=whole_number(horizon, "horizon") if horizon else None,
+        horizon=horizon,
         states=labels.restored(names),
         players=table.players,
         actions=actions,
@@ -86,6 +88,13 @@ def _discounts(table: Table, row: int, discounts: Floats) -> Floats:
     return discounts
 
 
+def _horizon(table: Table, mark: str | None) -> int | None:
+    """Unlike a probability, it may have a comma between its thousands."""
+    steps = transitions.optional_numbers(table, "horizon", partial(parse, mark=mark, exact=False))
+    steps = steps[~np.isnan(steps)]
+    return whole_number(float(steps.max()), "horizon") if steps.any() else None
+
+
 def _sparse_column(table: Table, name: str) -> Floats:
     return np.nan_to_num(transitions.optional_numbers(table, name))
 
@@ -94,7 +103,7 @@ def _refuse_slips(table: Table, names: list[str], states: Ints, entered: Ints) -
     """A mistyped state can leave every profile in place, but then nothing leads to it."""
     for name in labels.look_alikes(names) or ():
         if (state := names.index(name)) not in entered:
-            row = int((states == state).argmax())
+            row = first(states == state)
             raise InputError(
                 f"{table.place(row, table.required('state'))} is {name!r}, to which no other state "
                 "leads, and which differs from another only in case or punctuation. Correct it, "

@@ -46,7 +46,7 @@ def _is_header(row: Row) -> bool:
     names = {key(cell) for cell in row.filled if cell[0].isalpha()}
     paired = any(name.startswith("a_") and f"u{name[1:]}" in names for name in names)
     prefixes = {cell[:2].lower() for cell in row.filled} & {"a_", "u_"}
-    return paired or len(prefixes) + ("state" in names) > 1
+    return paired or (len(prefixes) + ("state" in names) > 1 and " \\ " not in row.filled[0])
 
 
 def _has_corner(row: Row) -> bool:

@@ -1,7 +1,7 @@
 """The transitions of a stochastic game's table: a `to_state` column, or `phi_<state>` columns."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -64,7 +64,7 @@ def _ends(
     whole = negligible | (rounded & (shortfall == "rescale"))
     faulty = ~whole & ((gap < 0) | ~unstated | (rounded & (shortfall is None)))
     if faulty.any():
-        row = int(faulty.argmax())
+        row = first(faulty)
         advice = ""
         if rounded[row]:
             advice = f" That may be rounding: write 1/3, or give {option('shortfall', 'rescale')}."
@@ -92,21 +92,8 @@ def _may_be_rounding(rows: Ints, chances: Floats, totals: Floats) -> Bools:
     return possible & (counts > 1)
 
 
-def optional_numbers(table: Table, name: str) -> Floats:
-    """A column that may be absent, with NaN for its empty cells, which R writes as NA."""
-    values = np.full(len(table.rows), np.nan)
-    if (column := table.find(name)) is not None:
-        cells = table.column(column)
-        rows = np.flatnonzero(cells.filled)
-        spellings, codes = cells[rows].distinct()
-        rows = rows[np.array([text != "NA" for text in spellings], bool)[codes]]
-        texts = cells[rows]
-        values[rows] = _not_negative(texts, lambda index: table.place(rows[index], column))
-    return values
-
-
-def _not_negative(texts: Texts, place: numerals.Place) -> Floats:
-    """Numbers such as probabilities, in which a comma can only be a decimal mark."""
+def _chances(texts: Texts, place: numerals.Place) -> Floats:
+    """Probabilities, in which a comma can only be a decimal mark."""
     values = decimals.floats(texts, ".", exact=False)
     if np.isnan(values).any():
         texts = Texts(texts.data.replace(b",", b"."), texts.spans)
@@ -114,6 +101,20 @@ def _not_negative(texts: Texts, place: numerals.Place) -> Floats:
     if (negative := values < 0).any():
         index = first(negative)
         raise InputError(f"{place(index)} is {texts.item(index)}, which is negative.")
+    return values
+
+
+def optional_numbers(
+    table: Table, name: str, parse: Callable[[Texts, numerals.Place], Floats] = _chances
+) -> Floats:
+    """A column that may be absent, with NaN for its empty cells, which R writes as NA."""
+    values = np.full(len(table.rows), np.nan)
+    if (column := table.find(name)) is not None:
+        cells = table.column(column)
+        rows = np.flatnonzero(cells.filled)
+        spellings, codes = cells[rows].distinct()
+        rows = rows[np.array([text != "NA" for text in spellings], bool)[codes]]
+        values[rows] = parse(cells[rows], lambda index: table.place(rows[index], column))
     return values
 
 
@@ -133,7 +134,7 @@ def _from_phi(table: Table, phi: dict[int, str], codes: dict[str, int]) -> Outco
     def place(index: int) -> str:
         return table.place(index // len(order), order[index % len(order)])
 
-    chances = _not_negative(table.rows.cells(order), place)
+    chances = _chances(table.rows.cells(order), place)
     possible = np.flatnonzero(chances)
     return (*np.divmod(possible, len(order)), chances[possible])
 
@@ -156,7 +157,7 @@ def _from_lists(table: Table, column: int, codes: dict[str, int]) -> Outcomes:
         row = first(kinds == starts.searchsorted(index, "right") - 1)
         return f"{table.place(row, column)} has a probability that"
 
-    chances = _not_negative(Texts.of(texts), place)
+    chances = _chances(Texts.of(texts), place)
     counts = np.array(sizes)[kinds]
     rows = np.repeat(np.arange(len(kinds)), counts)
     listed = np.arange(len(rows)) + (starts[kinds] - offsets(counts)[:-1])[rows]

@@ -134,6 +134,14 @@ def test_an_option_decides_between_pairs_and_decimal_commas(read):
     assert read(text, decimal="comma").payoffs[0].tolist() == [[3.2, 0.5], [5, 1.1]]
 
 
+@pytest.mark.parametrize(("ending", "value"), [("%", 0.125), ("E-03", 0.0125), ("*", 12.5)])
+def test_an_ending_does_not_turn_a_decimal_comma_into_a_pair(read, ending, value):
+    text = f"12,5{ending};3,5"
+    with pytest.raises(gt.InputError, match="-o decimal=comma"):
+        read(text)
+    assert read(text, decimal="comma").payoffs[0].tolist() == [[value, 3.5]]
+
+
 def test_aligned_text_may_have_labels_of_several_words(read):
     game = read("        Go left   R\nGo up   3, 2      0, -4\nD       5, 0      1, 7")
     assert game == gt.StageGame(PAIRS, actions=[["Go up", "D"], ["Go left", "R"]])
@@ -151,6 +159,7 @@ def test_aligned_text_may_have_labels_of_several_words(read):
         ("3,0\n5,1\n\n3,5\n0,1", "pairs", {False: (4, 2)}),
         ("3,0,,3,5\n5,1,,0,1", "pairs", {False: (2, 4)}),
         ("L,R\n3,2,0,-4\n5,0,1,7", "pairs", {True: (2, 2)}),
+        ('"$1,500.25","$2,500"\n"-$3,250","$4,100"', "pairs", {True: (2, 2), False: (2, 2)}),
         ("3/3,0/5\n5/1,1/1", "pairs", {True: (2, 2), False: (2, 2)}),
     ],
 )
@@ -194,6 +203,7 @@ def test_a_leading_zero_shows_decimal_commas(read):
         ("Move,L,R\nU,x,y\nD,3,4", "Row 2, column 2 (B2) is 'x', not a number"),
         (",L,R\nU,1,2\nD,x,y", "Row 3, column 2 (B3) is 'x', not a number"),
         (",L,R\n,1,2\nD,3,4", "Row 2, column 1 (A2) is empty, but needs a label"),
+        ("Ann \\ Bob,L,R\n,1,2\n,3,4", "Row 2, column 1 (A2) is empty, but needs a label"),
         ("x,1\n2,3", "Row 1, column 1 (A1) is 'x'"),
         ("1,2\n3", "Row 2, column 2 (B2) is empty"),
         ("1\n2,3", "Row 1, column 2 (B1) is empty"),

@@ -36,6 +36,7 @@ def test_a_decimal_is_read_exactly_whatever_its_length(digits, exponent):
         (["1,234.5", "1,500", "1,000,000"], [1234.5, 1500, 10**6]),
         (["1.234,5", "1,500", "1\u00a0000"], [1234.5, 1.5, 1000]),
         (["1.000000000000000056e-01"], [Fraction(1, 10)]),
+        (["1,500", "1,000,000"], [1500, 10**6]),
         (["1.500", "2"], [1.5, 2]),
         (["1,500", "0,500"], [1.5, 0.5]),
         (["\uff11\uff12", "12,5 %", "€3"], [12, 0.125, 3]),
@@ -45,10 +46,12 @@ def test_numbers_are_read_as_people_write_them(texts, expected):
     assert exact(*texts) == expected
 
 
-@pytest.mark.parametrize("texts", [["1,500", "2"], ["1.500", "2,5"], ["1,500", "2,5", "2.5"]])
+@pytest.mark.parametrize(
+    "texts", ["1,500 2", "1.500 2,5", "1,500 2,5 2.5", "1,500* 2", "1,500% 2", "1.500 1.000.000"]
+)
 def test_a_mark_that_could_part_thousands_needs_the_option(texts):
     with pytest.raises(gt.InputError, match="Cell 0 .* could be 1.500 or 1500.*-o decimal=comma"):
-        exact(*texts)
+        exact(*texts.split())
 
 
 def test_equal_numbers_share_a_spelling_across_chunks(monkeypatch):

@@ -1,9 +1,11 @@
 import csv
 import io
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gtsolve.errors import InputError
 from gtsolve.formats import splitting
 from gtsolve.formats.texts import Texts
 
@@ -11,7 +13,13 @@ from gtsolve.formats.texts import Texts
 @settings(max_examples=300)
 @given(st.text('a1é"",; \t\n\u00a0', max_size=20), st.sampled_from(",; \t"))
 def test_cells_are_those_of_the_csv_module_stripped(engine, text, separator):
-    records = csv.reader(io.StringIO(f"{text}\n"), delimiter=separator, skipinitialspace=True)
+    *records, last = csv.reader(
+        io.StringIO(f"{text}\nend"), delimiter=separator, skipinitialspace=True
+    )
+    if last != ["end"]:
+        with engine, pytest.raises(InputError, match=f"Row {len(records) + 1} opens a quote"):
+            splitting.rows(bytearray(f"{text}\n", "utf-8"), separator)
+        return
     expected = {
         (number, column): cell.strip()
         for number, record in enumerate(records, 1)

@@ -119,3 +119,10 @@ def test_numbered_states_are_not_taken_for_decimal_commas(read):
 def test_a_fault_is_refused_with_its_row(read, old, new, message):
     with pytest.raises(gt.InputError, match=re.escape(message)):
         read(ENTRY.replace(old, new))
+
+
+def test_a_comma_in_the_horizon_may_part_thousands(read):
+    text = 'state,a_x,u_x,to_state,horizon\ndelta,,0.9,,"1,000"\ns,a,1,s'
+    with pytest.raises(gt.InputError, match="column horizon .* could be 1.000 or 1000"):
+        read(text)
+    assert read(text, decimal="point").horizon == 1000

@@ -151,6 +151,11 @@ def test_a_stochastic_game_is_written_as_sgamesolver_reads_it(tmp_path):
     ]
 
 
+def test_a_grid_whose_names_recall_a_long_table_round_trips(tmp_path):
+    game = gt.StageGame.zero_sum([[1, 2]], players=["a_x", "y"], actions=[["U"], ["u_x", "state"]])
+    assert again(game, tmp_path / "out.csv") == game
+
+
 def test_no_cell_of_a_csv_file_starts_a_formula(tmp_path):
     actions = [["=1+1", "-2+3"], ["@x", "+y"]]
     game = gt.StageGame.zero_sum([[-1, 2], [3, 4]], players=["=A1", "B"], actions=actions)
