@@ -40,7 +40,6 @@ DATE_ADVICE = (
 )
 FORMULA_ADVICE = "The formula has no stored result: open the file in a spreadsheet and save it."
 
-_SORTED_IN_CACHE = 2**18  # numbers
 _BOUND = int(LARGEST + LARGEST / 2**52)
 _MARKS = frozenset(".,")
 _DECIMAL = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE]([-+]?\d+))?")
@@ -176,10 +175,7 @@ def spell_all(numbers: NDArray[Any]) -> tuple[list[str], Ints]:
     """Some spellings, and which of them each number has."""
     if numbers.dtype == object:
         return list(map(spell, numbers.flat)), np.arange(numbers.size).reshape(numbers.shape)
-    chunks = np.array_split(numbers.ravel(), 1 + numbers.size // _SORTED_IN_CACHE)
-    parts = [np.unique(chunk, return_inverse=True) for chunk in chunks]
-    distinct = np.unique(np.concatenate([values for values, _ in parts]))
-    codes = np.concatenate([distinct.searchsorted(values)[codes] for values, codes in parts])
+    distinct, codes = np.unique(numbers, return_inverse=True)
     return list(map(spell, distinct.tolist())), codes.reshape(numbers.shape)
 
 

@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gtsolve as gt
-from gtsolve.formats import numerals
 from gtsolve.formats.numerals import parse, spell_all
 from gtsolve.formats.texts import Texts
 
@@ -54,8 +53,7 @@ def test_a_mark_that_could_part_thousands_needs_the_option(texts):
         exact(*texts.split())
 
 
-def test_equal_numbers_share_a_spelling_across_chunks(monkeypatch):
-    monkeypatch.setattr(numerals, "_SORTED_IN_CACHE", 2)
+def test_equal_numbers_share_a_spelling():
     spellings, codes = spell_all(np.array([[3, 0.5, -0.0], [0, 3, -1]]))
     assert len(spellings) == 4
     assert np.array(spellings)[codes].tolist() == [["3", "0.5", "0"], ["0", "3", "-1"]]
