@@ -42,11 +42,14 @@ class Compiled:
     def dispatcher(self) -> Any:
         with _lock:
             if self._dispatcher is None:
-                from gtsolve.native import caching, lowering
+                from gtsolve.native import lowering
 
                 checks = {"boundscheck": not is_first_party(self.function)}
                 self._dispatcher = lowering.jit(self.function, _OPTIONS | checks | self._options)
                 if self._options.get("nogil"):
+                    # Threads deadlock if one starts to import numba by a submodule, as this would.
+                    from gtsolve.native import caching
+
                     caching.enable(self._dispatcher, self)
             return self._dispatcher
 
@@ -82,7 +85,8 @@ def helper(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """A `helper` that is pasted into its callers, for small steps of a hot loop.
 
-    Its indices are never checked, and only a constant one may be negative.
+    Its indices are never checked. Only a plain constant may be negative, such as `-1` or `END`:
+    not a variable that holds one, nor `-LANES` or `games.END`. Slices are as in Python.
     """
     return cast(
         Function, Compiled(function, _NO_WRAPPERS | {"forceinline": True, "boundscheck": False})

@@ -132,12 +132,11 @@ class _Equations(NamedTuple):
 
     def _by_cholesky(self) -> Solve:
         """If rounding spoils the factors, that shows in the error."""
-        from scipy.linalg.blas import dtrsv
-        from scipy.linalg.lapack import dpotrf
+        from scipy.linalg import blas, lapack
 
         normal = self._normal_matrix(self.weights)
-        factor, _ = dpotrf(normal.T, lower=True, clean=False, overwrite_a=True)
-        substitute = partial(dtrsv, factor, lower=True)
+        factor, _ = lapack.dpotrf(normal.T, lower=True, clean=False, overwrite_a=True)
+        substitute = partial(blas.dtrsv, factor, lower=True)
 
         def solve(first: Floats, second: Floats) -> Pair:
             u = substitute(substitute(first + self.transposed @ (self.weights * second)), trans=1)
@@ -147,7 +146,7 @@ class _Equations(NamedTuple):
 
     def _by_lu(self) -> Solve:
         """The heaviest rows stay as they are, since squaring them rounds near ties away."""
-        from scipy.linalg.lapack import dgetrf, dgetrs
+        from scipy.linalg import lapack
         from scipy.sparse import csr_array
 
         size, light = len(self.diagonal), self.weights.copy()
@@ -160,11 +159,11 @@ class _Equations(NamedTuple):
         system[:size, :size] += np.triu(normal, 1).T
         system[size:, :size] = csr_array(self.matrix[heavy]).toarray()
         system[:size, size:] = system[size:, :size].T
-        factors, order, _ = dgetrf(system.T, overwrite_a=True)
+        factors, order, _ = lapack.dgetrf(system.T, overwrite_a=True)
 
         def solve(first: Floats, second: Floats) -> Pair:
             right = np.concatenate([first + self.transposed @ (light * second), second[heavy]])
-            solution, _ = dgetrs(factors, order, right)
+            solution, _ = lapack.dgetrs(factors, order, right)
             v = light * (self.matrix @ solution[:size] - second)
             v[heavy] = solution[size:]
             return solution[:size], v

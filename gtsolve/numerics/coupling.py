@@ -102,15 +102,15 @@ class CoupledSystem:
 
     def _solve_dense(self) -> float:
         """Solve for `changes`, and give the sign of the determinant."""
-        from scipy.linalg.lapack import dgetrf, dgetrs
+        from scipy.linalg import lapack
 
         links = self._links
         states, players = len(links.link_start) - 1, len(links.discounts)
         matrix = np.zeros((states, players, states, players))
         _spread(links, matrix)
         # LAPACK reads by columns, so it factorises the transpose, and needs no copy for that.
-        factors, swaps, _ = dgetrf(matrix.reshape(self._size, -1).T, overwrite_a=True)
-        links.changes[:] = dgetrs(factors, swaps, links.changes.T, trans=1)[0].T
+        factors, swaps, _ = lapack.dgetrf(matrix.reshape(self._size, -1).T, overwrite_a=True)
+        links.changes[:] = lapack.dgetrs(factors, swaps, links.changes.T, trans=1)[0].T
         return _sign(factors.diagonal(), np.count_nonzero(swaps != np.arange(self._size)))
 
     def _solve_sparse(self) -> float:

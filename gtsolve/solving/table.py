@@ -161,7 +161,7 @@ class Table:
             self._stages.cache_clear()
 
     def _compile(self) -> None:
-        from numba.core.errors import NumbaError
+        from numba import NumbaError
 
         solver = self.solver
         names = (name for name in dir(solver) if not name.startswith("_"))

@@ -1,6 +1,9 @@
 import subprocess
 import sys
 
+import numpy as np
+import pytest
+
 from gtsolve.native import Fixed, Floats, Specialised, Struct, compiled, inlined, window
 
 CALLER = """
@@ -40,6 +43,24 @@ def test_the_cache_is_used_until_a_callee_in_another_file_or_a_constant_changes(
         ["40", "0"],
     ]
     assert result_and_hits(20, "one more") == ["42", "0"]
+
+
+FIRST_IMPORTS = """
+import sys
+import gtsolve as gt
+from gtsolve.solving.rows import accept
+
+asked = []
+sys.addaudithook(lambda event, details: event == "import" and asked.append(details[0]))
+{}
+print(next(name for name in asked if name.partition(".")[0] == "numba"))
+"""
+
+
+@pytest.mark.parametrize("use", ["accept.dispatcher", "gt.solve(gt.make('matching-pennies'))"])
+def test_numba_is_first_imported_from_its_top_so_that_threads_cannot_deadlock(use):
+    script = FIRST_IMPORTS.format(use)
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "numba"
 
 
 class Account(Struct):
@@ -90,6 +111,23 @@ def weighted(ledgers):
     for ledger in ledgers.all:
         total += ledger.rate * last_entry(ledger)
     return total
+
+
+LAST = -1
+
+
+@inlined
+def from_the_end(table, row, back):
+    return table[row, LAST], table[-2, row], table[row][-1], len(table[:back]), table[back:, 0][0]
+
+
+@compiled
+def call_from_the_end(table, row, back):
+    return from_the_end(table, row, back)
+
+
+def test_constants_and_slices_count_from_the_end_in_an_inlined_function():
+    assert call_from_the_end(np.arange(12).reshape(4, 3), 1, -1) == (5, 7, 5, 3, 9)
 
 
 def test_only_the_values_that_all_parts_share_are_compiled_in():
