@@ -30,7 +30,7 @@ class Sealed:
     """A game that stays as it was when it was checked, since compiled code trusts its arrays."""
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name in self.__dict__ and name != "title":
+        if name != "title" and (name in vars(self) or hasattr(type(self), name)):
             raise AttributeError(
                 f"A game's {name} cannot be changed. Build another game, or use its replace method."
             )
@@ -51,8 +51,6 @@ def numbers(values: Any, name: str) -> NDArray[np.float64]:
         given = np.asarray(values)
     except ValueError:
         raise InputError(f"{name} is ragged: {_ragged_place(values, name)}.") from None
-    if hasattr(values, "filled"):  # a masked array, whose hidden entries are no numbers
-        given = values.astype(float).filled(np.nan)
     if given.size == 0:
         raise InputError(f"{name} is empty.")
     require_memory(8 * given.size, name)
@@ -60,18 +58,20 @@ def numbers(values: Any, name: str) -> NDArray[np.float64]:
         floats = given.astype(np.float64, order="C")
     else:
         floats = _from_objects(np.asarray(values, dtype=object), name)
+    if hasattr(type(values), "filled"):  # a masked array, whose hidden entries are no numbers
+        floats[values.mask] = np.nan
     require_finite(floats, name)
     return floats
 
 
 def _from_objects(objects: NDArray[np.object_], name: str) -> NDArray[np.float64]:
     if all(issubclass(kind, _REAL) for kind in set(map(type, objects.flat))):
-        with suppress(OverflowError):
+        with suppress(OverflowError, ValueError):
             return objects.astype(np.float64, order="C")
     for index, value in np.ndenumerate(objects):
-        if not isinstance(value, _REAL):
+        if not isinstance(value, _REAL) or (isinstance(value, Decimal) and value.is_nan()):
             raise InputError(f"{_place(name, index)} is {value!r}, not a real number.")
-        if value == value and abs(value) > LARGEST:  # type: ignore[operator]
+        if abs(value) > LARGEST:  # type: ignore[operator]
             break
     raise InputError(f"{_place(name, index)} is beyond ±{LARGEST:g}.")
 

@@ -1,5 +1,7 @@
 """Input that could be misread in silence is matched by label, or refused."""
 
+from decimal import Decimal
+
 import numpy as np
 import pytest
 
@@ -39,6 +41,9 @@ def one_step(rewards):
         (lambda: TWO_STATES.replace(states=[None, 1]), "None cannot be a state"),
         (lambda: TWO_STATES.replace(states=np.zeros((2, 3), int)), "both called"),
         (lambda: gt.StageGame(np.ma.masked_equal([[1, 2]], 2)), r"payoffs\[0\]\[1\] is nan"),
+        (lambda: gt.StageGame(np.ma.array([["1", "2"]])), "not a real number"),
+        (lambda: gt.StageGame(np.ma.array([[1j, 2]])), "not a real number"),
+        (lambda: gt.StageGame([[1, Decimal("sNaN")]]), r"payoffs\[0\]\[1\] is Decimal"),
         (lambda: gt.StageGame(CHICKEN.payoffs, players=[1, "1"]), "both called"),
     ],
 )

@@ -323,3 +323,5 @@ def test_a_game_and_its_copies_cannot_be_changed_unchecked():
             game.dynamics.next_state[0] = 9
     with pytest.raises(AttributeError, match="payoffs"):
         gt.StageGame([[1, 2]]).payoffs = np.zeros((1, 1))
+    with pytest.raises(AttributeError, match="is_constant_sum"):
+        gt.make("chicken").is_constant_sum = True
