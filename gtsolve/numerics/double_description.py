@@ -16,14 +16,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gtsolve.native import Ints, helper, inlined, window
+from gtsolve.numerics.objectives import extent
 from gtsolve.numerics.pivoting import NONE
 
 LABELS = 62
 """The most actions and replies together, since a label is one integer."""
 
+CUT = 1e-15
+"""The tolerance in floats. It is far below a tie, so that a doubtful cut loses no equilibrium."""
+
 _POINTS = 2**17  # the most that are ever made
 _WORK = 2 * 10**9  # comparisons of labels in one cut, which take a second or two
 _RAY = 0  # this point is the direction in which only the value grows
+
+
+class Side(NamedTuple):
+    """One player's vertices in a game of two."""
+
+    actions: Ints
+    points: NDArray[Any]
+    kept: Ints
+    """Which points are the vertices: none, if there are too many to find soon."""
+    low: Any
+    scale: Any
+    """The last number of a point, times `scale`, plus `low`, is what the other player earns."""
 
 
 class _Polyhedron(NamedTuple):
@@ -36,13 +52,25 @@ class _Polyhedron(NamedTuple):
 
 
 @helper
-def vertices(payoffs: NDArray[Any], tolerance: float) -> tuple[NDArray[Any], Ints]:
-    """Points, and which of them are the vertices: none, if there are too many to find soon."""
-    actions, replies = payoffs.shape
+def side_of(
+    theirs: NDArray[Any], own: Ints, step: int, others: Ints, other_step: int, tolerance: float
+) -> Side:
+    """The vertices on the actions `own`, against `others` who earn `theirs` by cell.
+
+    Steps are between cells.
+    """
+    actions, replies = len(own), len(others)
+    low, high = extent(theirs)
+    payoffs = np.empty((actions, replies), theirs.dtype)
+    for i, action in enumerate(own):
+        for j, other in enumerate(others):
+            above = theirs[action * step + other * other_step] - low
+            payoffs[i, j] = above / (high - low) if above else above
     room = min(_POINTS, 1 << (actions + replies))
     points = np.empty((room, actions + replies + 1), payoffs.dtype)
     lists = np.empty(4 * room, np.int64)
-    return points, lists[1 : max(1, _enumerate(payoffs, tolerance, points, lists))]
+    count = _enumerate(payoffs, tolerance, points, lists)
+    return Side(own, points, lists[1 : max(1, count)], low, high - low)
 
 
 @inlined

@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from gtsolve.native import Floats, Ints, Matrix, compiled, helper, inlined
-from gtsolve.numerics.double_description import vertices
-from gtsolve.numerics.objectives import TIE, extent
+from gtsolve.native import Floats, compiled, helper, inlined
+from gtsolve.numerics.double_description import CUT, Side, side_of
+from gtsolve.numerics.objectives import TIE
 from gtsolve.solving import Concept, Solver, Stage, give_up
 
 _MOST_CELLS = 50  # beyond, listing all equilibria costs more than the choice among them saves
-_CUT = 1e-15
 _LOYALTY = 1e6  # how much nearer an equilibrium counts if it uses the last answer's actions
 
 
@@ -37,45 +36,37 @@ class Nearest(Solver):
 def _choose(stage: Stage) -> bool:
     """An equilibrium is a vertex for each player, such that neither uses a worse reply."""
     rows, columns = stage.actions[0], stage.actions[1]
-    first, first_kept = _vertices(stage.payoffs[1], rows, columns, columns, 1)
-    second, second_kept = _vertices(stage.payoffs[0], columns, 1, rows, columns)
+    every_row, every_column = np.arange(rows), np.arange(columns)
+    first = side_of(stage.payoffs[1], every_row, columns, every_column, 1, CUT)
+    second = side_of(stage.payoffs[0], every_column, 1, every_row, columns, CUT)
     last = _positive(stage.strategies[0], 0, rows), _positive(stage.strategies[1], 0, columns)
-    used_columns, worse_rows = np.empty_like(second_kept), np.empty_like(second_kept)
-    for index, y in enumerate(second_kept):
-        used_columns[index] = _positive(second[y], 0, columns)
-        worse_rows[index] = _positive(second[y], columns, rows)
+    used_columns, worse_rows = np.empty_like(second.kept), np.empty_like(second.kept)
+    for index, y in enumerate(second.kept):
+        used_columns[index] = _positive(second.points[y], 0, columns)
+        worse_rows[index] = _positive(second.points[y], columns, rows)
     least, best = np.inf, (0, 0)
-    for x in first_kept:
-        used_rows, worse_columns = _positive(first[x], 0, rows), _positive(first[x], rows, columns)
-        for index, y in enumerate(second_kept):
+    for x in first.kept:
+        used_rows = _positive(first.points[x], 0, rows)
+        worse_columns = _positive(first.points[x], rows, columns)
+        for index, y in enumerate(second.kept):
             if used_rows & worse_rows[index] or used_columns[index] & worse_columns:
                 continue
-            gap = (second[y, -1] - stage.memory[0]) ** 2 + (first[x, -1] - stage.memory[1]) ** 2
+            gap = _miss(second, y, stage.memory[0]) + _miss(first, x, stage.memory[1])
             if (used_rows, used_columns[index]) == last:
                 gap /= _LOYALTY
             if gap < least:
                 least, best = gap, (x, y)
     for action in range(rows):
-        stage.strategies[0, action] = first[best[0], action]
+        stage.strategies[0, action] = first.points[best[0], action]
     for action in range(columns):
-        stage.strategies[1, action] = second[best[1], action]
+        stage.strategies[1, action] = second.points[best[1], action]
     return least < np.inf
 
 
-@helper
-def _vertices(
-    theirs: Floats, actions: int, step: int, replies: int, reply_step: int
-) -> tuple[Matrix, Ints]:
-    """One player's vertices, each ending with what the other earns. Steps are between cells."""
-    low, high = extent(theirs)
-    scaled, unit = np.empty((actions, replies)), high - low or 1.0
-    for action in range(actions):
-        for reply in range(replies):
-            scaled[action, reply] = (theirs[action * step + reply * reply_step] - low) / unit
-    points, kept = vertices(scaled, _CUT)
-    for point in kept:
-        points[point, -1] = low + unit * points[point, -1]
-    return points, kept
+@inlined
+def _miss(side: Side, point: int, wanted: float) -> float:
+    """The square of how far the other player's earnings at a vertex are from `wanted`."""
+    return (side.low + side.scale * side.points[point, -1] - wanted) ** 2
 
 
 @inlined

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from gtsolve.errors import InputError
 from gtsolve.native import IntMatrix, Ints, helper, inlined
-from gtsolve.numerics.double_description import LABELS, vertices
+from gtsolve.numerics.double_description import CUT, LABELS, Side, side_of
 from gtsolve.numerics.objectives import ROUNDING, TIE, Objective, extent
 from gtsolve.solving import Stage
 
@@ -21,26 +21,14 @@ _TOO_LARGE = (
     "nash selects among all equilibria, and this game has too many undominated actions for that "
     "(about 14 each). Use lemke-howson, which finds one equilibrium of a game of any size."
 )
-_CUT = 1e-15  # far below what labels allow, so that a doubtful cut loses no equilibrium
 _SAME = 100  # ties; probabilities this close do not tell two equilibria apart
 
 Pair = tuple[int, int]
 
 
-class _Side(NamedTuple):
-    """One player's vertices, on its undominated actions."""
-
-    actions: Ints
-    points: NDArray[Any]
-    kept: Ints
-    low: Any
-    scale: Any
-    """The last number of a point, times `scale`, plus `low`, is what the other player earns."""
-
-
 class _Contest(NamedTuple):
-    first: _Side
-    second: _Side
+    first: Side
+    second: Side
     objective: int
     player: int
     tie: float
@@ -54,7 +42,7 @@ def select(
     actions, strategies = stage.actions, stage.strategies
     if actions[0] + actions[1] > _MOST_GIVEN:
         raise InputError(_TOO_LARGE)
-    tie, rounding, cut = (0, 0, 0) if exact else (TIE, ROUNDING, _CUT)
+    tie, rounding, cut = (0, 0, 0) if exact else (TIE, ROUNDING, CUT)
     rows, columns = _undominated(payoffs, actions, rounding)
     if len(rows) + len(columns) > LABELS or min(len(rows), len(columns)) > _MOST_EACH:
         raise InputError(_TOO_LARGE)
@@ -112,21 +100,15 @@ def _prune(
 @helper
 def _side(
     theirs: NDArray[Any], own: Ints, step: int, others: Ints, other_step: int, cut: float
-) -> _Side:
-    low, high = extent(theirs)
-    scaled = np.empty((len(own), len(others)), theirs.dtype)
-    for i, action in enumerate(own):
-        for j, other in enumerate(others):
-            above = theirs[action * step + other * other_step] - low
-            scaled[i, j] = above / (high - low) if above else above
-    points, kept = vertices(scaled, cut)
-    if len(kept) == 0:
+) -> Side:
+    side = side_of(theirs, own, step, others, other_step, cut)
+    if len(side.kept) == 0:
         raise InputError(_TOO_LARGE)
-    return _Side(own, points, kept, low, high - low)
+    return side
 
 
 @helper
-def _ever_best(replies: Ints, side: _Side, tie: float) -> Ints:
+def _ever_best(replies: Ints, side: Side, tie: float) -> Ints:
     """The replies that are best at some vertex. Dropping the rest spares most of their vertices."""
     count = 0
     for index, reply in enumerate(replies):
@@ -232,7 +214,7 @@ def _worth(contest: _Contest, objective: int, pair: Pair) -> tuple[Any, Any]:
 
 
 @inlined
-def _write(side: _Side, point: int, strategy: NDArray[Any]) -> None:
+def _write(side: Side, point: int, strategy: NDArray[Any]) -> None:
     for action in range(len(strategy)):
         strategy[action] = 0
     for index, action in enumerate(side.actions):
