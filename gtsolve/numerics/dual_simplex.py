@@ -199,7 +199,7 @@ def _write_levels(
         entries, targets = program.entries[basic[row]], program.targets[basic[row]]
         weight = tableau[row, -1]
         for slot in range(len(entries)):
-            levels[np.uint64(targets[slot])] += entries[slot] * weight
+            levels[targets[slot]] += entries[slot] * weight
     for variable in free:
         if variable >= size:
             levels[variable - size] = 0
@@ -216,7 +216,7 @@ def _most_broken(
             is_broken, lowest = True, level
     for row in range(1, len(basic) if is_broken else 0):
         for slot, constraint in enumerate(program.targets[basic[row]]):
-            if levels[np.uint64(constraint)] == lowest:
+            if levels[constraint] == lowest:
                 return constraint, slot
     return NONE, NONE
 

@@ -109,7 +109,7 @@ def _process(options: Ints, outcomes: Ints, after: Int32s, chances: Floats) -> P
 @inlined
 def span(starts: Ints, index: int) -> range:
     """The positions in a block. They are unsigned, which spares each use a test for wrapping."""
-    return range(np.uint64(starts[np.uint64(index)]), np.uint64(starts[np.uint64(index + 1)]))
+    return range(np.uint64(starts[index]), np.uint64(starts[index + 1]))
 
 
 @inlined
@@ -151,12 +151,11 @@ def _after(process: Process, outcome: int, by_state: Floats) -> Any:
 
 
 @inlined
-def _outcomes(process: Process, option: int) -> tuple[Any, Any, Any]:
+def _outcomes(process: Process, option: int) -> tuple[int, int, int]:
     """Where an option's outcomes start, where those in order of state end, and where all do."""
-    first = process.outcome_start[np.uint64(option)]
-    stop = process.outcome_start[np.uint64(option) + np.uint64(1)]
+    first, stop = process.outcome_start[option], process.outcome_start[option + 1]
     ordered = first + process.full_size if stop - first >= process.full_size else first
-    return np.uint64(first), np.uint64(ordered), np.uint64(stop)
+    return first, ordered, stop
 
 
 @compiled
@@ -262,7 +261,7 @@ def _open_full(process: Process, first: int) -> int:
 @inlined
 def _add_outcomes(process: Process, option: int, weight: float, by_state: Floats) -> None:
     first, ordered, stop = _outcomes(process, option)
-    chances = window(process.probability, first, (int(np.int64(ordered - first)),))
+    chances = window(process.probability, first, (ordered - first,))
     for state in range(len(chances)):
         by_state[state] += weight * chances[state]
     for outcome in range(ordered, stop):

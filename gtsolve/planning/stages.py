@@ -2,7 +2,6 @@
 
 from collections import Counter
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -129,8 +128,7 @@ def _back_up(
             payoffs = window(rows.scratch if reorders else seen[payee], 0, seen[payee].shape)
             paid, discount = window(rewards[whose], first, payoffs.shape), discounts[whose]
             for cell in range(len(payoffs)):
-                option: Any = np.uint64(first + cell)
-                later = expectation(process, option, values[whose]) if discount else 0.0
+                later = expectation(process, first + cell, values[whose]) if discount else 0.0
                 payoffs[cell] = paid[cell] + discount * later
             if reorders:
                 write_joint_view(payoffs, action_counts[state], player, seen[0])
