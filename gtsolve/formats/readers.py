@@ -64,8 +64,7 @@ def read(path: str | os.PathLike[str], *, format: str | None = None, **options: 
     try:
         file.stat()
         reader = _reader(file, format)
-        if options:
-            options = option_rules.checked(reader.function, options, f"the {reader.name} reader")
+        options = option_rules.checked(reader.function, options, f"the {reader.name} reader")
         game = reader.function(file, **options)
     except OSError as error:
         raise InputError(f"{file}: {error.strerror or error}.") from None
@@ -77,6 +76,8 @@ def read(path: str | os.PathLike[str], *, format: str | None = None, **options: 
 
 
 def _reader(file: Path, name: str | None) -> Reader:
+    if name is None and file.suffix == ".gts":
+        raise InputError("gtsolve.save wrote this file, so open it with gtsolve.load.")
     if name is None and file.suffix not in readers:
         known = [suffix for entry in readers.entries() for suffix in entry.record.aliases]
         raise InputError(

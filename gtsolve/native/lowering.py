@@ -258,7 +258,7 @@ def _call_c(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 @type_callable(call_kernel)
 def _type_call_kernel(context: Any) -> Any:
-    return lambda address, options, stage: types.none
+    return lambda address, options, stage: types.boolean
 
 
 @lower_builtin(call_kernel, types.int64, types.int64, StructType)
@@ -270,6 +270,6 @@ def _call_kernel(context: Any, builder: Any, signature: Any, arguments: Any) -> 
     status, _ = context.call_conv.call_function(
         builder, kernel, types.none, pointers, (options, arguments[2])
     )
-    with cgutils.if_unlikely(builder, status.is_error):
+    with cgutils.if_unlikely(builder, status.is_python_exc):  # which Python has heard of already
         context.call_conv.return_status_propagate(builder, status)
-    return context.get_dummy_value()
+    return status.is_ok

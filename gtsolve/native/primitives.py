@@ -31,9 +31,10 @@ def call_c(address: int, pointer: int) -> float:
     return ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_void_p)(address)(pointer)
 
 
-def call_kernel(address: int, options: int, stage: object) -> None:
+def call_kernel(address: int, options: int, stage: object) -> bool:
     """Call the compiled function at `address` with the struct at `options`, and `stage`.
 
-    Going by address lets one compiled loop serve every solver, without recompiling.
+    Going by address lets one compiled loop serve every solver, without recompiling. It gives
+    false if the function raised an exception.
     """
     raise TypeError("Only compiled code can call a kernel by its address.")

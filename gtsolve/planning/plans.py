@@ -107,7 +107,7 @@ def solve_stochastic(
     options: any others are the stage solver's.
     """
     mine = {name: options.pop(name) for name in _Options._fields if name in options}
-    horizon, tolerance, limit, show = _Options(**(mine and checked(_Options, mine, "solve")))
+    horizon, tolerance, limit, show = _Options(**checked(_Options, mine, "solve"))
     if (limit is not None and limit < 1) or not (tolerance is None or 0 < tolerance < 1):
         raise InputError("max_iterations must be at least 1, and tolerance between 0 and 1.")
     if horizon is not None:

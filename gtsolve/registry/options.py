@@ -30,6 +30,8 @@ def defaults(build: Callable[..., Any]) -> dict[str, Any]:
 
 def checked(build: Callable[..., Any], options: Mapping[str, Any], owner: str) -> dict[str, Any]:
     """`options`, each known to `build` and converted to the simple type it is annotated with."""
+    if not options:  # reading a signature takes longer than many a job
+        return {}
     known = defaults(build)
     parameters = inspect.signature(build).parameters.values()
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters)

@@ -161,25 +161,27 @@ class Table:
             self._stages.cache_clear()
 
     def _compile(self) -> None:
-        from numba import NumbaError
-
         solver = self.solver
         names = (name for name in dir(solver) if not name.startswith("_"))
         self._options = mirror("Options", {name: getattr(solver, name) for name in names})
         try:
             kernel: Any = type(solver).update
             self.rows.kernel = kernel.address(self._options, SolverStage())
-        except NumbaError as error:
+        except Exception as error:  # numba raises more kinds than its own
             raise PluginError(
                 f"The update method of {solver.name} does not compile. Any function that it calls "
-                f"needs @gtsolve.helper, and self has only numbers and arrays. {error}"
+                "needs @gtsolve.helper, self has only numbers and arrays, and the stage's payoffs, "
+                f"actions and visits can only be read. {error}"
             ) from None
         self.rows.options = self._options.address
 
     def _answer_in_python(self, row: int) -> None:
-        """Try in turn all that the solver has besides a kernel."""
+        """Try in turn all that the solver has besides a kernel.
+
+        A kernel that raised is run again uncompiled, where the error has a message and a line.
+        """
         solver, fault = self.solver, None
-        updates = [] if solver.is_compiled else [solver.update]
+        updates = [] if self.rows.kernel_ran else [solver.update]
         updates += [] if type(solver).recover is Solver.recover else [solver.recover]
         updates += [self._fall_back] if solver.fallback else []
         for update in updates:

@@ -197,6 +197,11 @@ def erase_the_payoffs(self, stage):
     stage.payoffs[0, 0] = 0
 
 
+def lower_the_payoffs(self, stage):
+    q = stage.payoffs[0]
+    q -= 1
+
+
 def add_actions(self, stage):
     stage.actions[0] = 1000
 
@@ -221,7 +226,9 @@ def kernel(update):
     return type("Kernel", (gt.Solver,), {"view": gt.View.OWN, "update": gt.compiled(update)})
 
 
-@pytest.mark.parametrize("update", [erase_the_payoffs, add_actions, change_seats])
+@pytest.mark.parametrize(
+    "update", [erase_the_payoffs, lower_the_payoffs, add_actions, change_seats]
+)
 def test_a_kernel_cannot_change_what_the_check_relies_on(update):
     with pytest.raises(gt.PluginError, match="does not compile"):
         gt.solve(PENNIES, kernel(update))
@@ -229,8 +236,19 @@ def test_a_kernel_cannot_change_what_the_check_relies_on(update):
 
 @pytest.mark.parametrize("update", [write_past_the_end, play_for_a_stranger])
 def test_a_kernel_cannot_write_out_of_bounds(update):
-    with pytest.raises(IndexError):
+    with pytest.raises(gt.SolverError, match="failed: IndexError"):
         gt.solve(PENNIES, kernel(update))
+
+
+def test_a_kernel_that_raises_a_solver_error_hands_over_to_its_fallback():
+    class Unable(gt.Solver):
+        concept, fallback = gt.Concept.NASH, "lemke-howson"
+
+        @gt.compiled
+        def update(self, stage):
+            raise gt.SolverError("no answer")
+
+    assert gt.solve(PENNIES, Unable).solver == "lemke-howson"
 
 
 def test_a_kernel_may_assign_what_it_can_only_read():
