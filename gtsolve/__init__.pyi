@@ -1,4 +1,4 @@
-from . import plots
+from . import analysis, plots
 from .analysis import analyse, equilibria
 from .api import solve
 from .bridges import from_gymnasium, from_openspiel, from_pettingzoo, to_pettingzoo
@@ -45,6 +45,7 @@ __all__ = [
     "Transitions",
     "View",
     "analyse",
+    "analysis",
     "as_solver",
     "compare",
     "compiled",

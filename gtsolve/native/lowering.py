@@ -234,14 +234,18 @@ def _type_call_python(context: Any) -> Any:
 def _call_python(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     python = context.get_python_api(builder)
     gil = python.gil_ensure()
-    number = python.long_from_longlong(arguments[1])
-    result = python.call_function_objargs(arguments[0], [number])
-    python.decref(number)
+    _call_and_release(context, builder, arguments[0], python.long_from_longlong(arguments[1]), gil)
+    return context.get_dummy_value()
+
+
+def _call_and_release(context: Any, builder: Any, callback: Any, argument: Any, gil: Any) -> None:
+    python = context.get_python_api(builder)
+    result = python.call_function_objargs(callback, [argument])
+    python.decref(argument)
     python.decref(result)
     python.gil_release(gil)
     with cgutils.if_unlikely(builder, cgutils.is_null(builder, result)):
         context.call_conv.return_exc(builder)
-    return context.get_dummy_value()
 
 
 @type_callable(call_c)
@@ -258,10 +262,10 @@ def _call_c(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 @type_callable(call_kernel)
 def _type_call_kernel(context: Any) -> Any:
-    return lambda address, options, stage: types.boolean
+    return lambda address, options, stage, on_error: types.boolean
 
 
-@lower_builtin(call_kernel, types.int64, types.int64, StructType)
+@lower_builtin(call_kernel, types.int64, types.int64, StructType, types.voidptr)
 def _call_kernel(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     pointers = (types.voidptr, types.voidptr)
     kind = context.call_conv.get_function_type(types.none, pointers)
@@ -270,6 +274,22 @@ def _call_kernel(context: Any, builder: Any, signature: Any, arguments: Any) -> 
     status, _ = context.call_conv.call_function(
         builder, kernel, types.none, pointers, (options, arguments[2])
     )
-    with cgutils.if_unlikely(builder, status.is_python_exc):  # which Python has heard of already
-        context.call_conv.return_status_propagate(builder, status)
+    with cgutils.if_unlikely(builder, status.is_error):
+        python = context.get_python_api(builder)
+        gil = python.gil_ensure()
+        context.call_conv.raise_error(builder, python, status)
+        _call_and_release(context, builder, arguments[3], _caught(python, builder), gil)
     return status.is_ok
+
+
+def _caught(python: Any, builder: Any) -> Any:
+    """The exception that has been raised, which then no longer is."""
+    slots = [cgutils.alloca_once(builder, python.pyobj) for _ in range(3)]
+    python.err_fetch(*slots)
+    kind = ir.FunctionType(ir.VoidType(), [slot.type for slot in slots])
+    normalise = cgutils.get_or_insert_function(builder.module, kind, "PyErr_NormalizeException")
+    builder.call(normalise, slots)
+    error_type, error, traceback = map(builder.load, slots)
+    python.decref(error_type)
+    python.decref(traceback)
+    return error

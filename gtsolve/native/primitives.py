@@ -31,10 +31,12 @@ def call_c(address: int, pointer: int) -> float:
     return ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_void_p)(address)(pointer)
 
 
-def call_kernel(address: int, options: int, stage: object) -> bool:
+def call_kernel(
+    address: int, options: int, stage: object, on_error: Callable[[Any], object]
+) -> bool:
     """Call the compiled function at `address` with the struct at `options`, and `stage`.
 
-    Going by address lets one compiled loop serve every solver, without recompiling. It gives
-    false if the function raised an exception.
+    Going by address lets one compiled loop serve every solver, without recompiling. If the
+    function raises an exception, the callback `on_error` gets that, and the result is false.
     """
     raise TypeError("Only compiled code can call a kernel by its address.")

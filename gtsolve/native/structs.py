@@ -29,7 +29,7 @@ Ints = Annotated[NDArray[np.int64], "int64", 1]
 IntMatrix = Annotated[NDArray[np.int64], "int64", 2]
 Int32s = Annotated[NDArray[np.int32], "int32", 1]
 Bools = Annotated[NDArray[np.bool_], "bool", 1]
-Callback = Callable[[int], object]
+Callback = Callable[[Any], object]
 
 _Type = TypeVar("_Type")
 Fixed = Annotated[_Type, "fixed"]

@@ -39,8 +39,8 @@ class Rows(Struct):
     kernel: int
     """The address of the solver's compiled `update`, or 0 if it is plain Python."""
     options: int
-    kernel_ran: bool
-    """Whether there is a kernel, and its last call raised nothing."""
+    on_error: Callback
+    """Is given what the kernel raises."""
     in_python: Callback
     """Answers a row when there is no kernel or its answer failed, or else raises."""
 
@@ -105,8 +105,8 @@ def answer(rows: Rows, row: int) -> None:
     stage = rows.stage
     focus(rows, row, stage)
     stage.rate_factor = 1.0
-    rows.kernel_ran = rows.kernel != 0 and call_kernel(rows.kernel, rows.options, stage)
-    if not (rows.kernel_ran and accept(rows, row)):
+    has_run = rows.kernel != 0 and call_kernel(rows.kernel, rows.options, stage, rows.on_error)
+    if not (has_run and accept(rows, row)):
         call_python(rows.in_python, row)
     rows.rate_factors[row] = stage.rate_factor
     if len(rows.average):

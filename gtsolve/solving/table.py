@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gtsolve.errors import PluginError, SolverError
+from gtsolve.errors import InputError, PluginError, SolverError
 from gtsolve.games import StageGame
 from gtsolve.limits import require_memory
 from gtsolve.native import mirror
@@ -43,6 +43,7 @@ class Table:
         self.place: Callable[[int], str] = lambda row: ""
         self.game: Callable[[int, NDArray[np.float64]], StageGame]
         self.game = lambda row, payoffs: StageGame(payoffs)
+        self._raised: list[Exception] = []
         self._stages = lru_cache(_KEPT_STAGES)(self._new_stage)
 
         widths = actions_in_view(solver.view, player, np.array([shape]))[0]
@@ -53,6 +54,7 @@ class Table:
             concept=solver.concept,
             tolerance=solver.tolerance,
             reusable=solver.reusable and solver.concept != Concept.NONE,
+            on_error=self._raised.append,
             in_python=self._answer_in_python,
             actions=np.zeros((0, seats), int),
             cell_start=np.zeros(1, int),
@@ -176,18 +178,20 @@ class Table:
         self.rows.options = self._options.address
 
     def _answer_in_python(self, row: int) -> None:
-        """Try in turn all that the solver has besides a kernel.
-
-        A kernel that raised is run again uncompiled, where the error has a message and a line.
-        """
+        """Try in turn all that the solver has besides a kernel."""
         solver, fault = self.solver, None
-        updates = [] if self.rows.kernel_ran else [solver.update]
+        updates: list[Callable[[Stage], object]] = [] if solver.is_compiled else [solver.update]
+        updates += [self._raise_again] if self._raised else []
         updates += [] if type(solver).recover is Solver.recover else [solver.recover]
         updates += [self._fall_back] if solver.fallback else []
         for update in updates:
             if not (fault := self._attempt(update, row)):
                 return
         raise SolverError(f"{solver.name} failed{self.place(row)}: {fault or self._fault(row)}.")
+
+    def _raise_again(self, stage: Stage) -> None:
+        """What a kernel raised is then treated as it would be in plain Python."""
+        raise self._raised.pop()
 
     def _attempt(self, update: Callable[[Stage], object], row: int) -> str | None:
         """Let `update` answer a row, and say what is wrong, if anything."""
@@ -198,6 +202,8 @@ class Table:
         except SolverError as error:
             give_up(stage)
             return str(error).rstrip(".")
+        except InputError:
+            raise
         except Exception as error:
             problem = f"{type(error).__name__}: {error}"
             raise SolverError(f"{self.solver.name} failed{self.place(row)}: {problem}") from error
