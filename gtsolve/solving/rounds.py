@@ -120,6 +120,7 @@ def _play(seats: Seats) -> float:
     for player in range(len(result.actions)):
         for action in range(result.actions[player]):
             seats.playing[player, action] = 1 / result.actions[player]
+    _fill(result.joint, 0.0)
     for player in range(len(seats.tables)):
         _begin(seats, player)
     for played in range(seats.iterations + 1):
