@@ -274,6 +274,8 @@ def _call_kernel(context: Any, builder: Any, signature: Any, arguments: Any) -> 
     status, _ = context.call_conv.call_function(
         builder, kernel, types.none, pointers, (options, arguments[2])
     )
+    with cgutils.if_unlikely(builder, status.is_python_exc):  # from a callback, such as Ctrl-C
+        context.call_conv.return_exc(builder)
     with cgutils.if_unlikely(builder, status.is_error):
         python = context.get_python_api(builder)
         gil = python.gil_ensure()
