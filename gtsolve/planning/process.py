@@ -84,14 +84,25 @@ def expected_rewards(game: StochasticGame) -> Matrix:
 
 def blended(process: Process, rewards: Any, blend: Blend) -> tuple[Process, Any]:
     """The process that has the blend's options, and their rewards: one row of them, or several."""
+    result = room_for(blend, _count_outcomes(process.outcome_start, blend.source))
+    return result, blend_into(result, process, rewards, blend)
+
+
+def room_for(blend: Blend, outcomes: int) -> Process:
+    """A process to blend into, if the blend's terms have at most so many outcomes in all."""
     options = len(blend.term_start) - 1
-    room = _count_outcomes(process.outcome_start, blend.source) + options
-    room = min(room, options * len(blend.option_start))  # each state and the end, at most once
+    room = min(outcomes + options, options * len(blend.option_start))  # each state or the end, once
     require_memory(12 * room, f"Combining {room:,} transitions")
-    outcomes = np.zeros(options + 1, np.int64), np.empty(room, np.int32), np.empty(room)
-    result, paid = _process(blend.option_start, *outcomes), np.empty((*rewards.shape[:-1], options))
-    _blend(process, np.atleast_2d(rewards), *blend[1:], result, np.atleast_2d(paid))
-    return result, paid
+    starts = np.zeros(options + 1, np.int64)
+    return _process(blend.option_start, starts, np.empty(room, np.int32), np.empty(room))
+
+
+def blend_into(result: Process, process: Process, rewards: Any, blend: Blend) -> Any:
+    """Write the blend's options into `result`, and give their rewards."""
+    rows = rewards.reshape(-1, rewards.shape[-1])
+    paid = np.empty((len(rows), len(blend.term_start) - 1))
+    _blend(process, rows, *blend[1:], result, paid)
+    return paid.reshape(*rewards.shape[:-1], -1)
 
 
 def _process(options: Ints, outcomes: Ints, after: Int32s, chances: Floats) -> Process:

@@ -12,7 +12,15 @@ from gtsolve.limits import require_memory
 from gtsolve.native import Bools, Floats, IntMatrix, Ints, Matrix, compiled
 from gtsolve.numerics.graphs import narrow_order
 from gtsolve.planning.chains import FINEST, ROUNDING, TINY, approximate_values
-from gtsolve.planning.process import Blend, Process, blended, expectation, rebase
+from gtsolve.planning.process import (
+    Blend,
+    Process,
+    blend_into,
+    blended,
+    expectation,
+    rebase,
+    room_for,
+)
 from gtsolve.solving.regret import stride
 from gtsolve.solving.stage import Concept
 
@@ -106,6 +114,7 @@ class Deviations:
         loose, previous = max(_LOOSE * (1 - discount), 1e-9), 0.0
         each_state, ones = np.arange(len(values)), np.ones(len(self.chosen))
         choosing = Blend(each_state, self.decision_start, self.chosen, ones)
+        chain = room_for(choosing, int(process.outcome_start[-1]))
         for turn in range(1000 + 2 * len(values)):
             rebase(process, discount, step, self.rewards)
             ahead = np.zeros(len(values))
@@ -118,7 +127,7 @@ class Deviations:
             is_settled, previous = size < _SETTLED * loose * previous, size
             for sweep in range(0 if is_settled else _LOOK_AHEAD):
                 self.back_up(ahead, ahead, backwards=(turn + sweep) % 2 == 0)
-            chain, paid = blended(process, self.rewards, choosing)
+            paid = blend_into(chain, process, self.rewards, choosing)
             scale = max(scale, np.abs(paid).max())
             accuracy = max(FINEST if is_settled else loose, 0.03 * enough / size)
             step = approximate_values(chain, discount, paid, accuracy)
