@@ -32,7 +32,7 @@ class Sealed:
     def __setattr__(self, name: str, value: Any) -> None:
         if name != "title" and (name in vars(self) or hasattr(type(self), name)):
             raise AttributeError(
-                f"A game's {name} cannot be changed. Build another game, or use its replace method."
+                f"A game's {name} cannot be changed. Build another, as replace or with_payoffs do."
             )
         self.__dict__[name] = value
 
