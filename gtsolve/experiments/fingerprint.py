@@ -22,7 +22,8 @@ from typing import Any
 
 import numpy as np
 
-_OURS = ("gtsolve", "gtsolve_plugins")
+from gtsolve.native.functions import OUR_PACKAGES
+
 _READS_AN_ATTRIBUTE = ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")
 _SIMPLE = (type(None), bool, int, float, complex, str, bytes, range)
 _GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
@@ -224,7 +225,7 @@ def _is_installed(scope: Mapping[str, Any]) -> bool:
     """Whether these are the globals of a module of Python, of a library or of gtsolve."""
     package = str(scope.get("__name__")).partition(".")[0]
     file = scope.get("__file__")
-    if package in _OURS or package in sys.builtin_module_names or file == "frozen":
+    if package in OUR_PACKAGES or package in sys.builtin_module_names or file == "frozen":
         return True
     return package != "__main__" and file is not None and _in_library(file)
 

@@ -14,12 +14,12 @@ from gtsolve.errors import InputError
 from gtsolve.experiments.design import Design
 from gtsolve.experiments.trial import Result, Trial, play
 from gtsolve.games import inputs
+from gtsolve.learning.history import BYTES_PER_RECORD
 from gtsolve.limits import cores, require_memory
 from gtsolve.text import count
 
 _MOST_THREADS = 4
 """Setting a run up and grading it hold the GIL in part, so more workers must be processes."""
-_BYTES_PER_RECORD = 1024  # while its run is under way
 _BYTES_PER_PROCESS = 2**27  # with numba imported
 _TICK_SECONDS = 0.1
 _CANCELLED = "The cluster cancelled it."
@@ -40,7 +40,7 @@ def local(design: Design, wanted: int | None, runs: int) -> Opener:
     """Threads start at once and share the game, but only compiled runs gain by them."""
     workers = min(runs, cores() if wanted is None else inputs.whole_number(wanted, "workers"))
     job = f"Playing {count(workers, 'run')} at once, with {count(design.records, 'record')} each,"
-    require_memory(workers * design.records * _BYTES_PER_RECORD, job)
+    require_memory(workers * design.records * BYTES_PER_RECORD, job)
     if workers == 1 or (design.is_compiled and workers <= _MOST_THREADS):
         return partial(_threads, design, workers)
     if workers > cores():

@@ -13,6 +13,7 @@ from gtsolve.planning.grading import grade
 Metric = Callable[[Any], Any]
 Metrics = str | Metric | Iterable[str | Metric] | Mapping[str, str | Metric]
 
+BYTES_PER_RECORD = 1024
 _TALLIES = ("step", "episodes", "episode_steps", "rewards", "returns", "wins")
 _ALWAYS = ("step", "episodes", "reward", "return", "wins", "length")
 

@@ -11,7 +11,7 @@ from gtsolve import text
 from gtsolve.errors import InputError
 from gtsolve.games import Policy, StochasticGame, inputs
 from gtsolve.learning.agent import Agent
-from gtsolve.learning.history import History, Metrics
+from gtsolve.learning.history import BYTES_PER_RECORD, History, Metrics
 from gtsolve.learning.learner import Learner
 from gtsolve.learning.training import Training
 from gtsolve.limits import require_memory
@@ -19,7 +19,6 @@ from gtsolve.progress import Progress
 from gtsolve.solving import Concept
 
 _CHUNK_SECONDS = 0.02
-_RECORD_BYTES = 1024
 
 
 class Run(text.Printable):
@@ -45,7 +44,7 @@ class Run(text.Printable):
         """Learn for `steps` more, exactly as if the run had never stopped. See `learn`."""
         steps = inputs.whole_number(steps, "steps", least=0)
         records = min(inputs.whole_number(records, "records"), max(steps, 1))
-        require_memory(_RECORD_BYTES * records, f"A history of {records:,} records")
+        require_memory(BYTES_PER_RECORD * records, f"A history of {records:,} records")
         first = self.steps
         self.training.stop_at(episodes, until_stable)
         self.training.prepare(steps)  # before Ctrl-C is put off

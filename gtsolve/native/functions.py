@@ -8,6 +8,8 @@ from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+OUR_PACKAGES = ("gtsolve", "gtsolve_plugins")
+
 # numba lets a callee inherit these from whichever caller is compiled first, so all are explicit.
 _OPTIONS = {"error_model": "numpy", "fastmath": False, "forceinline": False}
 _NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
@@ -66,7 +68,7 @@ class Compiled:
 
 def is_first_party(function: object) -> bool:
     """Our own kernels are tested with their indices checked, and run without. Others keep that."""
-    return str(function.__module__).partition(".")[0] in ("gtsolve", "gtsolve_plugins")
+    return str(function.__module__).partition(".")[0] in OUR_PACKAGES
 
 
 def compiled(function: Function) -> Function:

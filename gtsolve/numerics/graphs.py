@@ -9,9 +9,12 @@ from gtsolve.native import Ints
 
 def narrow_order(graph: Any) -> Ints:
     """The nodes of a sparse matrix by reverse Cuthill-McKee, which keeps neighbours close."""
+    return _order(*_undirected(graph))
+
+
+def _order(links: Any, is_hub: Any) -> Ints:
     from scipy.sparse.csgraph import reverse_cuthill_mckee
 
-    links, is_hub = _undirected(graph)
     rest = np.flatnonzero(~is_hub)
     # A node that much of the graph leads to would put all of it within two links.
     if len(rest):
@@ -21,7 +24,8 @@ def narrow_order(graph: Any) -> Ints:
 
 def envelope(graph: Any) -> float:
     """About how many entries the LU factors of a matrix with this pattern have."""
-    links, place = _undirected(graph)[0], np.argsort(narrow_order(graph))
+    links, is_hub = _undirected(graph)
+    place = np.argsort(_order(links, is_hub))
     earliest = np.minimum.reduceat(place[links.indices], links.indptr[:-1])
     return float((2 * (place - earliest) + 1).sum())
 

@@ -107,7 +107,8 @@ def _all_constant_sum(games: Cube) -> bool:
 def _workers(workers: int | None, solver: Solver) -> int:
     if workers is None:
         return cores() if solver.is_compiled else 1
-    return 1 if inputs.whole_number(workers, "workers") == 1 else min(int(workers), cores())
+    wanted = inputs.whole_number(workers, "workers")
+    return min(wanted, cores()) if wanted > 1 else 1  # counting the cores costs an import
 
 
 def _solve_in_threads(

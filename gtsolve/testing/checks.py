@@ -158,7 +158,7 @@ def _learns(solver: Solver, game: StochasticGame) -> None:
 
 
 def _stays_in_bounds(solver: Solver, game: StochasticGame) -> None:
-    """Plain Python checks the indices that compiled code does not."""
+    """Plain Python names the faulty index, and checks `@inlined` steps too."""
     kernel: Any = type(solver).update
     plain = copy(solver)
     object.__setattr__(
